@@ -1,0 +1,28 @@
+package approvals
+
+import (
+	"crypto/sha256"
+	"encoding/base32"
+	"encoding/binary"
+	"io"
+	"strings"
+
+	"github.com/oklog/ulid/v2"
+)
+
+// NewID returns a unique ID of 26 characters. Later IDs sort after earlier ones.
+func NewID() string { return strings.ToLower(ulid.Make().String()) }
+
+// SessionID returns the ID of an agent's session. The name is the agent's own
+// text; the ID is short, safe in a key or URL, and differs between agents.
+func SessionID(agent, name string) string { return fingerprint(agent, name)[:20] }
+
+// fingerprint hashes a list of texts so that no other list gives the same result.
+func fingerprint(texts ...string) string {
+	h := sha256.New()
+	for _, text := range texts {
+		h.Write(binary.AppendUvarint(nil, uint64(len(text))))
+		_, _ = io.WriteString(h, text)
+	}
+	return strings.ToLower(base32.StdEncoding.EncodeToString(h.Sum(nil)[:20]))
+}
