@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/oklog/ulid/v2"
 )
@@ -25,4 +26,18 @@ func fingerprint(texts ...string) string {
 		_, _ = io.WriteString(h, text)
 	}
 	return strings.ToLower(base32.StdEncoding.EncodeToString(h.Sum(nil)[:20]))
+}
+
+// isID reports whether text could be an ID of nod's, and so is safe in a key.
+func isID(text string) bool {
+	return text != "" && len(text) <= 32 && strings.Trim(text, "0123456789abcdefghijklmnopqrstuvwxyz") == ""
+}
+
+// IDTime returns when NewID made an ID, or the zero time if it did not.
+func IDTime(id string) time.Time {
+	parsed, err := ulid.ParseStrict(id)
+	if err != nil {
+		return time.Time{}
+	}
+	return parsed.Timestamp().UTC()
 }

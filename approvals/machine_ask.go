@@ -1,0 +1,173 @@
+package approvals
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/nod-approvals/nod/approvals/risk"
+	"github.com/nod-approvals/nod/approvals/screen"
+)
+
+// ask makes a request, or returns the one that an earlier ask with its key made.
+// That one, if any, is loaded.
+func (s *state) ask(id, agent string, ask Ask) (*Request, error) {
+	var keyed basis
+	if a := ask.Action; ask.Key != "" {
+		keyed.Key = keyRecord(agent, ask.Key)
+		keyed.Print = fingerprint(ask.Session, string(a.Kind), a.Summary, a.Target, a.Data, a.Reason)
+	}
+	for _, earlier := range s.requests {
+		if !earlier.holdsKey(s.now) {
+			continue
+		}
+		if earlier.basis.Print != keyed.Print {
+			return nil, keyTaken(ask.Key)
+		}
+		return earlier, nil
+	}
+	timeout, err := ask.timeout(s.settings.Timeout)
+	if err != nil {
+		return nil, err
+	}
+
+	s.open(agent, ask.Session, ask.Project, ask.Workspace, ask.Mode)
+	r := s.newRequest(id, cmp.Or(ask.PostedAt.UTC(), s.now), timeout)
+	r.Key, r.Editable = screen.Mask(ask.Key), ask.Editable
+	r.basis.Key, r.basis.Print, r.basis.Floor, r.basis.MustAsk = keyed.Key, keyed.Print, ask.Class, ask.Confirm
+	if ask.Session == "" {
+		r.Project, r.Workspace, r.basis.Mode = screen.Mask(ask.Project), screen.Mask(ask.Workspace), ask.Mode
+	}
+	assessment := s.classify(r, ask.Action)
+	s.admit(r, s.judge(r, assessment))
+	return r, nil
+}
+
+func keyTaken(key string) error {
+	return Errorf(Conflict, "key %q already names another action; use a new key", Line(screen.Mask(key), 80))
+}
+
+func (s *state) newRequest(id string, at time.Time, timeout time.Duration) *Request {
+	return &Request{
+		ID: id, Status: Pending, DecidedBy: []string{},
+		Agent: s.session.Agent, Session: s.session.Name, SessionID: s.session.ID,
+		Project: s.session.Project, Workspace: s.session.Workspace,
+		CreatedAt: at, ExpiresAt: at.Add(timeout),
+		basis: basis{Stops: s.stops()},
+	}
+}
+
+// classify gives r an action. Everything is judged on the original, and only the masked text is kept.
+func (s *state) classify(r *Request, original Action) risk.Assessment {
+	a := original.assess(r.Workspace)
+	r.Class, r.Why = a.Class, Line(screen.Mask(a.Why), 200)
+	if r.basis.Floor.Above(a.Class) {
+		r.Class, r.Why = r.basis.Floor, "the agent marked it "+string(r.basis.Floor)
+	}
+
+	r.Action = original.masked()
+	r.Gist, r.Masked = r.Action.gist(), r.Action != original
+	r.Editable = r.Editable && !r.Masked
+	if r.Masked {
+		// The reason may quote a piece of a secret, without the context that gave it away.
+		r.Why = cmp.Or(r.Action.why(r.Workspace, r.Class), "classed with its secrets, which are masked here")
+	}
+	if original.Kind == risk.KindEdit {
+		r.Added, r.Removed = risk.DiffStat(original.Data)
+	}
+
+	r.basis.Identity = fingerprint(string(original.Kind), a.Identity())
+	if original.Kind == risk.KindCustom || original.Kind == risk.KindPlan || original.Main() == original.Summary {
+		// Here the summary says what is done, and is not just a label for it.
+		r.basis.Identity = fingerprint(r.basis.Identity, original.Summary)
+	}
+	if r.Similar = a.Similar(); r.Masked && r.Similar != r.Action.assess(r.Workspace).Similar() {
+		r.Similar = ""
+	}
+
+	r.Quorum = s.quorum(r.Class)
+	_, askRule := s.rules.ask.touching(r, a)
+	r.basis.MustAsk = r.basis.MustAsk || askRule || a.MustAsk
+	r.Grantable = !r.basis.MustAsk && r.Quorum == 0 && r.Class != risk.Destructive
+	return a
+}
+
+// why returns the reason for an action's class, if that class is the expected one.
+func (a Action) why(workspace string, expected risk.Class) string {
+	if assessment := a.assess(workspace); assessment.Class == expected {
+		return Line(assessment.Why, 200)
+	}
+	return ""
+}
+
+// quorum returns how many approvals a class needs, or zero if one will do.
+func (s *state) quorum(class risk.Class) int {
+	if n := s.settings.Quorum[class]; n > 1 {
+		return n
+	}
+	return 0
+}
+
+// admit adds a new request, and carries out what the policy made of it.
+func (s *state) admit(r *Request, ruling ruling) {
+	s.requests = append(s.requests, r)
+	if ruling.outcome == Pending && s.now.Before(r.ExpiresAt) {
+		r.Held, r.Asked = ruling.hold, !ruling.hold
+	}
+	s.record(r, Event{Type: EventRequested})
+	switch {
+	case ruling.outcome == Stopped:
+		s.settleStopped(r, s.holdingStop())
+	case !s.now.Before(r.ExpiresAt):
+		s.settle(r, Expired, "", "not delivered: its time ran out before nod took it up")
+	case ruling.outcome != Pending:
+		s.settle(r, ruling.outcome, "", ruling.note, ruling.by)
+	}
+}
+
+// holdingStop returns the stop that is in force.
+func (s *state) holdingStop() Latch {
+	if s.session.Stop.On {
+		return s.session.Stop
+	}
+	return s.channel.Stop
+}
+
+// withdraw takes back a request that its agent no longer waits for.
+func (s *state) withdraw(r *Request) error {
+	switch {
+	case r.Injection:
+		return Errorf(Forbidden, "only an approver can answer a warning of prompt injection")
+	case r.Status == Pending:
+		s.settle(r, Withdrawn, "", "")
+	case r.Status != Withdrawn:
+		return alreadySettled(r)
+	}
+	return nil
+}
+
+func alreadySettled(r *Request) error {
+	return Errorf(Conflict, "too late: the request was already %s", r.Explain())
+}
+
+// report stores how an approved action went.
+func (s *state) report(r *Request, result Result) error {
+	switch {
+	case r.Status != Approved || r.Injection:
+		return Errorf(Conflict, "only an approved action has a result, and this one is %s", r.Status)
+	case r.Result == "":
+		r.Result = result
+		s.record(r, Event{Type: EventType(result)})
+		s.touch()
+	case r.Result != result:
+		return Errorf(Conflict, "the action was already reported as %s", r.Result)
+	}
+	return nil
+}
+
+// remind marks a request that has waited for half of its time, once.
+func (s *state) remind(r *Request) {
+	if r.Status == Pending && r.Asked && !r.basis.Reminded && !s.now.Before(r.remindAt()) {
+		r.basis.Reminded = true
+		s.record(r, Event{Type: EventReminded, ExpiresAt: r.ExpiresAt})
+	}
+}

@@ -1,0 +1,147 @@
+package approvals
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"time"
+)
+
+// A focus names the records that a change concerns, beside the channel's own.
+type focus struct {
+	session  string   // may be left out if there are requests
+	requests []string // all of one session; missing ones are skipped
+	key      string   // a keyRecord, whose request is loaded too
+	data     bool     // load the actions' data
+}
+
+// A draft is a state together with what it was when it was loaded.
+type draft struct {
+	state
+	checks []Check
+
+	oldChannel  channelRecord
+	oldSession  sessionRecord
+	oldRequests []Request // in the order of requests, which may grow
+}
+
+// update is the one way in which a channel changes: load, apply the state
+// machine, commit; and again from the start if somebody else came first.
+// A refusal by change is returned with the state, after what had fallen due in
+// the meantime is committed. With any other error the state is nil.
+func (c *Channel) update(ctx context.Context, f focus, change func(*state) error) (*state, error) {
+	for attempt := 0; ; attempt++ {
+		var refusal error
+		d, err := c.load(ctx, f)
+		if err == nil {
+			d.catchUp()
+			refusal = change(&d.state)
+			err = c.commit(ctx, d)
+		}
+		if err == nil {
+			c.spread(ctx, d.ripples)
+			return &d.state, refusal
+		}
+		if !errors.Is(err, ErrConflict) {
+			return nil, err
+		}
+		// Rivals that keep colliding spread out.
+		if !sleep(ctx, rand.N(time.Duration(min(attempt, 50))*100*time.Microsecond+1)) {
+			return nil, ctx.Err()
+		}
+	}
+}
+
+// unchanged is the change of a reader: update still settles what has fallen due.
+func unchanged(*state) error { return nil }
+
+// commit writes what the state machine changed, with its events, in one step.
+func (c *Channel) commit(ctx context.Context, d *draft) error {
+	commit := d.changes()
+	if len(commit.Puts) == 0 {
+		return nil
+	}
+	err := c.store.Commit(ctx, c.name, commit)
+	if full, ok := errors.AsType[*FullError](err); ok {
+		whole := "session"
+		if full.Cap.Index == pendingIndex {
+			whole = "channel"
+		}
+		return Errorf(TooMany, "the %s has %d pending requests, which is the limit", whole, full.Cap.Max)
+	}
+	if err != nil {
+		return fmt.Errorf("write to the store: %w", err)
+	}
+	return nil
+}
+
+// changes turns the difference between a draft's two states into a commit.
+func (d *draft) changes() Commit {
+	commit := Commit{ID: NewID(), Checks: d.checks, Before: d.deadline}
+	if d.channel != d.oldChannel {
+		commit.put(channelKey, encode(d.channel))
+	}
+	if d.saved != nil {
+		commit.put(rulesKey, encode(d.saved))
+	}
+	if !reflect.DeepEqual(d.session, d.oldSession) {
+		commit.put(sessionKey(d.session.ID), encode(d.session))
+		commit.reindex(d.oldSession.members(), d.session.members())
+	}
+	for i, r := range d.requests {
+		if i >= len(d.oldRequests) {
+			commit.create(r)
+		} else if old := &d.oldRequests[i]; !reflect.DeepEqual(r, old) {
+			commit.replace(old, r)
+		}
+	}
+	for i := range d.ripples {
+		// The chore is stored, for the sweep to finish if this process cannot.
+		d.ripples[i].at, d.ripples[i].id = d.now.Add(spreadTime), commit.ID
+		commit.Add = append(commit.Add, d.ripples[i].member())
+	}
+	for _, e := range d.events {
+		commit.Append = append(commit.Append, e.Entry())
+	}
+	return commit
+}
+
+func (c *Commit) put(key string, value []byte) { c.Puts = append(c.Puts, Put{key, value}) }
+
+func (c *Commit) create(r *Request) {
+	c.replace(&Request{}, r)
+	if r.basis.Key != "" {
+		c.put(r.basis.Key, []byte(r.ID))
+	}
+	if r.Status == Pending && !r.Injection {
+		c.Caps = []Cap{{stageIndex(r.SessionID, StageWaiting), MaxSessionPending}, {pendingIndex, MaxChannelPending}}
+	}
+}
+
+func (c *Commit) replace(old, r *Request) {
+	c.put(requestKey(r.ID), encodeRequest(*r))
+	c.reindex(old.members(), r.members())
+	if r.Action.Data == old.Action.Data {
+		return
+	}
+	c.put(dataKey(r.ID), []byte(r.Action.Data))
+	if old.Action.Data != "" {
+		c.put(earlierDataKey(r.ID, old.Revision), []byte(old.Action.Data))
+	}
+}
+
+func (c *Commit) reindex(old, current []Member) {
+	for _, m := range old {
+		if !slices.Contains(current, m) {
+			c.Remove = append(c.Remove, m)
+		}
+	}
+	for _, m := range current {
+		if !slices.Contains(old, m) {
+			c.Add = append(c.Add, m)
+		}
+	}
+}
