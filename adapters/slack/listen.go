@@ -62,7 +62,7 @@ func (l *listener) introduce(ctx context.Context) {
 
 // stayConnected keeps one socket open until ctx ends.
 func (l *listener) stayConnected(ctx context.Context) {
-	const complaint = "no socket to Slack; redialling"
+	const complaint = "a socket to Slack is down; redialling"
 	for r := l.retrier(complaint); ctx.Err() == nil; {
 		start := time.Now()
 		s, err := l.dial(ctx)
