@@ -36,7 +36,7 @@ func newAPI(base, token string) *api {
 				Proxy:               http.ProxyFromEnvironment,
 				MaxIdleConnsPerHost: 128,
 				IdleConnTimeout:     5 * time.Minute,
-				// Pings keep a tap from finding a dead connection, or none.
+				// Pings find a dead connection before a card or a reply does.
 				HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
 			},
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },

@@ -1,6 +1,7 @@
 package discord
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/bwmarrin/discordgo"
@@ -37,10 +38,7 @@ type interaction struct {
 
 // input translates the interaction, and reports whether it is one for nod.
 func (i *interaction) input() (bot.Input, bool) {
-	in := bot.Input{ID: i.ID, User: i.Member.User.ID, Place: bot.Place{Room: i.ChannelID}}
-	if in.User == "" {
-		in.User = i.User.ID
-	}
+	in := bot.Input{ID: i.ID, User: cmp.Or(i.Member.User.ID, i.User.ID), Place: bot.Place{Room: i.ChannelID}}
 	if (&discordgo.Channel{Type: i.Channel.Type}).IsThread() {
 		in.Place = bot.Place{Room: i.Channel.Parent, Thread: i.ChannelID}
 	}

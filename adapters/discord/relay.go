@@ -55,9 +55,10 @@ func (g *gateway) relay(ctx context.Context, url string) drop {
 		defer library.Close()
 		for {
 			kind, frame, err := library.ReadMessage()
-			if err != nil || socket.WriteMessage(kind, frame) != nil {
+			if err != nil { // a close frame too, so that discordgo cannot end the session
 				return
 			}
+			_ = socket.WriteMessage(kind, frame) // receive notices a broken socket, and may yet read its close code
 		}
 	}()
 	return g.receive(ctx, socket, library, deadline)

@@ -89,8 +89,7 @@ func New(options Options) *Server {
 	if shared := os.Getenv("NOD_TEST_SHARED"); shared != "" && !options.SkipSpec {
 		s.spec = shared + "/platforms/specs/discord/openapi.json"
 	}
-	s.http = httptest.NewUnstartedServer(s.routes())
-	s.http.Start()
+	s.http = httptest.NewServer(s.routes())
 	return s
 }
 
