@@ -69,6 +69,20 @@ func TestSilentSocket(t *testing.T) {
 	r.until("it redials", func() bool { return r.CallsTo("apps.connections.open") > 1 })
 }
 
+func TestPingsKeepASocketOpen(t *testing.T) {
+	const silence = 300 * time.Millisecond
+	r := newRig(t, func(c *Config) { c.Silence = silence })
+	r.PingEvery(20 * time.Millisecond)
+	r.listen(nil)
+	dials, since := 0, time.Now()
+	r.until("an idle socket outlives the limit on silence", func() bool {
+		if n := r.CallsTo("apps.connections.open"); n != dials || r.chat.Health() != nil {
+			dials, since = n, time.Now()
+		}
+		return time.Since(since) > 2*silence
+	})
+}
+
 func TestOutage(t *testing.T) {
 	r := newRig(t)
 	r.listen(nil)
