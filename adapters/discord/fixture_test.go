@@ -125,13 +125,13 @@ func (f *fixture) must(err error) {
 }
 
 // fails checks that err is a Failure of a kind, and returns it.
-func (f *fixture) fails(err error, kind bot.FailureKind) *bot.Failure {
+func (f *fixture) fails(err error, kind bot.FailureKind) bot.Failure {
 	f.t.Helper()
 	failure, ok := errors.AsType[*bot.Failure](err)
 	if !ok || failure.Kind != kind {
 		f.t.Fatalf("got %#v, want a failure of kind %d", err, kind)
 	}
-	return failure
+	return *failure
 }
 
 func (f *fixture) post(to bot.Place, m bot.Message) chattest.Message {

@@ -84,7 +84,7 @@ func (l *limits) learn(route bucketKey, h http.Header, err *failure) {
 	}
 
 	l.badToken = nil
-	l.forbidden.take(route)
+	_, _ = l.forbidden.take(route)
 	switch {
 	case err == nil:
 	case err.global:

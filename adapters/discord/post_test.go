@@ -60,7 +60,8 @@ func TestALostAnswerMakesNoSecondCard(t *testing.T) {
 
 func TestMessagesWithoutIDsAreNeverTakenForRepeats(t *testing.T) {
 	f := setUp(t)
-	if f.post(f.room, notice("", "hello")).ID == f.post(f.room, notice("", "hello")).ID {
+	first := f.post(f.room, notice("", "hello"))
+	if f.post(f.room, notice("", "hello")).ID == first.ID {
 		t.Error("got one message")
 	}
 }
@@ -248,7 +249,7 @@ func TestFailuresAreSorted(t *testing.T) {
 		f := &fixture{t: t, ctx: t.Context(), chat: New(Config{APIURL: server.URL})}
 		got := f.fails(f.tryPost(bot.Place{Room: "1"}, cards("a")), c.want.Kind)
 		if got.Wait != c.want.Wait || !strings.Contains(got.Reason, c.want.Reason) {
-			t.Errorf("%d %s: got %+v", c.status, c.body, *got)
+			t.Errorf("%d %s: got %+v", c.status, c.body, got)
 		}
 		server.Close()
 	}
@@ -279,7 +280,7 @@ func TestASlowCallEndsWithItsContext(t *testing.T) {
 func TestANameForARoomIsRefusedWithoutACall(t *testing.T) {
 	f := setUp(t)
 	if got := f.fails(f.tryPost(bot.Place{Room: "#ops"}, cards("a")), bot.Denied); !strings.Contains(got.Reason, "#ops") || f.Calls(chattest.Any) > 0 {
-		t.Errorf("got %q after %d calls", got, f.Calls(chattest.Any))
+		t.Errorf("got %q after %d calls", got.Reason, f.Calls(chattest.Any))
 	}
 }
 

@@ -173,7 +173,7 @@ func readCall(w http.ResponseWriter, req *http.Request) (c call, err error) {
 	c.files = map[string]upload{}
 	for {
 		part, err := parts.NextPart()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return c, nil
 		} else if err != nil {
 			return c, err
