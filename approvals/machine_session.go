@@ -177,7 +177,7 @@ func (s *state) detach(id string) {
 	s.session.Runners = rest
 	e := Event{Type: EventDetached}
 	if s.stopped() {
-		s.session.Confirmed, e.Note = s.stops(), "confirms the stop"
+		s.session.Confirmed, e.Stop, e.Note = s.stops(), s.session.Stop.Count, "confirms the stop"
 	}
 	s.announce(e)
 }

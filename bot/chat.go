@@ -91,6 +91,7 @@ type Failure struct {
 	Kind   FailureKind
 	Reason string        // for people: the chat's own code and, where known, the cure
 	Wait   time.Duration // for Limited
+	Local  bool          // it concerns only the place of the call, so other threads may go on
 }
 
 func (f *Failure) Error() string { return f.Reason }

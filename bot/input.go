@@ -1,0 +1,137 @@
+package bot
+
+import (
+	"context"
+	"time"
+
+	"github.com/nod-approvals/nod/approvals"
+)
+
+// A call is one input, with the channel and the person that it comes from.
+type call struct {
+	voice
+	in   Input
+	by   approvals.Actor
+	args arguments
+}
+
+// handle answers a tap or a command. Any replica takes any of them.
+func (b *Bot) handle(ctx context.Context, chat Chat, in Input) Reply {
+	name := chat.Traits().Name
+	for _, channel := range b.service.Channels() {
+		if room := channel.Settings().Rooms[name]; room != "" && room == in.Place.Room {
+			c := call{voice: voice{b, channel, chat, room}, in: in, by: b.service.ChatActor(name, in.User)}
+			return c.answer(ctx)
+		}
+	}
+	return say(plain("nod is not set up for this channel. To add it, put "), quoted(name+": "+in.Place.Room), plain(" under a channel in nod's configuration."))
+}
+
+func (c call) answer(ctx context.Context) Reply {
+	var reply Reply
+	var err error
+	switch {
+	case c.in.Outsider:
+		err = c.channel.Refuse(ctx, c.by, approvals.Attempt{What: "use nod from another organisation"},
+			approvals.Errorf(approvals.Forbidden, "you are not an approver of %s: only members of this workspace can be", c.channel.Name()))
+	case c.in.Action != "":
+		reply, err = c.tap(ctx)
+	case !c.claim(ctx):
+		return Reply{Taken: true}
+	default:
+		reply, err = c.command(ctx)
+	}
+
+	switch approvals.CodeOf(err) {
+	case "":
+		return reply
+	case approvals.Unavailable:
+		c.channel.Log().Error("could not answer a tap or command", "chat", c.name(), "error", err)
+		return say(plain("nod cannot reach its store, so this may not have counted. Please try again."))
+	case approvals.Forbidden, approvals.Conflict: // these quote nobody
+		return say(plain("%s.", title(err.Error())))
+	}
+	return say(plain("That did not work: "), quotedUpTo(err.Error(), 300))
+}
+
+// claim reports whether this is the first that nod sees of a command. Taps need
+// no claim, and so no extra write: the engine makes a repeated one harmless.
+func (c call) claim(ctx context.Context) bool {
+	const lastRetry = 15 * time.Minute // well after Slack's
+	if c.in.ID == "" {
+		return true
+	}
+	first, err := c.channel.Store().Lease(ctx, c.channel.Name(), "input/"+c.in.ID, approvals.NewID(), lastRetry)
+	return first || err != nil
+}
+
+// mayView refuses those who may not read the channel.
+func (c call) mayView(ctx context.Context) error {
+	if err := c.channel.Authorize(ctx, c.by, approvals.RoleViewer); err != nil {
+		return c.channel.Refuse(ctx, c.by, approvals.Attempt{What: "read the channel"}, err)
+	}
+	return nil
+}
+
+// confirm says that something was done, unless the message that was tapped will show it.
+func (c call) confirm(spans ...Span) Reply {
+	if c.in.Message != "" {
+		return Reply{}
+	}
+	return say(spans...)
+}
+
+func (c call) tap(ctx context.Context) (Reply, error) {
+	var v verb
+	v, c.args = parseAction(c.in.Action)
+	id := c.args.text(0)
+	switch v {
+	case verbApprove:
+		return c.decide(ctx, approvals.Decision{Verdict: approvals.Approve, Revision: c.args.number(1)})
+	case verbCancel:
+		return c.decide(ctx, approvals.Decision{Verdict: approvals.Cancel, Note: c.in.Text})
+	case verbEdited:
+		return c.approveEdited(ctx)
+	case verbSave:
+		return c.decide(ctx, approvals.Decision{
+			Revision: c.args.number(1), Verdict: approvals.Verdict(c.args.text(2)),
+			Scope: approvals.Scope(c.args.text(3)), Similar: c.args.number(4) == 1,
+		})
+	case verbNote:
+		return c.noteForm(ctx)
+	case verbEdit:
+		return c.editForm(ctx)
+	case verbRemember:
+		return c.offerRules(ctx)
+	case verbRead:
+		return c.readWhole(ctx)
+	case verbMenu:
+		return c.menu(ctx, id)
+	case verbStop:
+		if card := c.args.text(1); card != "" {
+			defer c.checkCard(ctx, card, false)
+		}
+		return c.stop(ctx, id)
+	case verbResume:
+		return c.resume(ctx, id, c.args.number(1))
+	case verbSessions:
+		return c.pickSession(ctx, approvals.SessionList(id), c.args.text(1))
+	case verbModes:
+		return c.pickMode(ctx, id)
+	case verbMode:
+		return c.setMode(ctx, id, approvals.Mode(c.args.text(1)))
+	case verbFiles:
+		return c.files(ctx, id, c.args.number(1))
+	case verbDiff:
+		return c.diff(ctx, id, c.args.text(1), c.args.number(2))
+	case verbUndo:
+		return c.undo(ctx, id, c.args.text(1))
+	case verbRules:
+		return c.rules(ctx, c.args.number(0))
+	case verbRevoke:
+		return c.revoke(ctx, id)
+	case verbHistory:
+		return c.olderHistory(ctx)
+	}
+	return Reply{}, approvals.Errorf(approvals.Invalid, "this version of nod does not know that button")
+}

@@ -1,0 +1,116 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/nod-approvals/nod/approvals"
+)
+
+// work is one lane: it does the most pressing tasks of its chores, one call to
+// the chat at a time, and slows down when the chat fails or says so.
+func (c *courier) work(ctx context.Context, chores []chore, woken chan struct{}, do func(context.Context, []*task) error) error {
+	failures := 0
+	for ctx.Err() == nil {
+		tasks, ready := c.pick(chores)
+		if len(tasks) == 0 {
+			pause(ctx, time.Until(ready), woken)
+			continue
+		}
+		if c.term.Over() {
+			return errors.New("another replica may have taken over")
+		}
+
+		err := do(ctx, tasks)
+		failure, fromChat := errors.AsType[*Failure](err)
+		switch {
+		case err == nil:
+			failures = 0
+		case approvals.CodeOf(err) == approvals.NotFound: // pruned while it waited
+			c.ledger.finish(false, tasks[0])
+		case !fromChat || ctx.Err() != nil:
+			return err
+		default:
+			c.complain(tasks[0], failure)
+			wait := backOff(failure, failures)
+			if failure.Kind != Limited {
+				failures++
+			}
+			if failure.Local {
+				c.ledger.rest(tasks[0], time.Now().Add(wait))
+			} else {
+				pause(ctx, wait, nil)
+			}
+		}
+	}
+	return ctx.Err()
+}
+
+// pick returns the most pressing tasks that are ready, or else when to look again.
+func (c *courier) pick(chores []chore) ([]*task, time.Time) {
+	ready := time.Now().Add(time.Hour)
+	for _, chore := range chores {
+		n := 1
+		switch chore {
+		case postCard:
+			n = 16 // more than any chat's message holds
+		case postReminder:
+			n = approvals.MaxSessionPending
+		case postPanel, editActivity:
+			if short := 1 - c.panels.Tokens(); short > 0 {
+				ready = earliest(ready, time.Now().Add(time.Duration(short*float64(c.chat.Traits().PanelEvery))))
+				continue
+			}
+		}
+		tasks, at := c.ledger.next(chore, n)
+		if len(tasks) > 0 {
+			return tasks, time.Time{}
+		}
+		ready = earliest(ready, at)
+	}
+	return nil, ready
+}
+
+// backOff returns how long to wait after a failure that follows some others.
+func backOff(failure *Failure, earlier int) time.Duration {
+	switch failure.Kind {
+	case Limited:
+		return max(failure.Wait, 10*time.Millisecond)
+	case Denied: // chats ban clients that keep knocking
+		return min(time.Second<<min(earlier, 8), 20*time.Second)
+	}
+	return min(100*time.Millisecond<<min(earlier, 8), 5*time.Second)
+}
+
+// complain logs a failure. That of a post is also kept, for the note of a
+// request that expires without a card, and logged only when it changes.
+func (c *courier) complain(t *task, failure *Failure) {
+	log := c.channel.Log().With("chat", c.name(), "part", t.part, "error", failure.Reason)
+	switch {
+	case slices.Contains(editChores(), t.chore):
+		if failure.Kind != Limited {
+			log.Warn("a message was not updated; trying again")
+		}
+	case c.ledger.setTrouble(failure.Reason) && failure.Kind != Limited:
+		log.Warn("not delivered; trying again")
+	}
+}
+
+// refuse notes that the chat would not take the content of tasks, so that they
+// are sent smaller next time. When nothing smaller is left it drops them.
+func (c *courier) refuse(tasks []*task, err error) {
+	if !failed(err, Rejected) {
+		return
+	}
+	if tasks[0].refused++; tasks[0].refused >= len(sizes) {
+		c.channel.Log().Error("not delivered: the chat refuses even the shortest form", "chat", c.name(), "part", tasks[0].part, "error", err)
+		c.ledger.finish(false, tasks[0])
+	}
+}
+
+func failed(err error, kind FailureKind) bool {
+	failure, ok := errors.AsType[*Failure](err)
+	return ok && failure.Kind == kind
+}

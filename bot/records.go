@@ -1,0 +1,101 @@
+package bot
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/nod-approvals/nod/approvals"
+)
+
+// This file is the bot's stored format. Each route has its own records, named
+// for its room, so a channel that moves to another room gets its cards anew.
+
+func (v voice) prefix() string { return "chat/" + v.name() + "/" + v.room + "/" }
+
+func (v voice) bookmarkKey() string             { return v.prefix() + "bookmark" }
+func (v voice) postKey(part string) string      { return v.prefix() + "post/" + part }
+func (v voice) threadKey(message string) string { return v.prefix() + "thread/" + message } // holds a session's ID
+func (v voice) tasksIndex() string              { return v.prefix() + "tasks" }
+
+// A bookmark is how far delivery has read. All that the log up to there calls
+// for is either done or among the stored tasks.
+type bookmark struct {
+	Read    approvals.Position `json:"read"`
+	Trouble string             `json:"trouble,omitempty"` // why the last post failed, if it did
+}
+
+// A post is the message in which a part is shown. The zero post is none.
+type post struct {
+	Place Place    `json:"place"`
+	ID    string   `json:"id"`
+	Parts []string `json:"parts"`
+	Shown string   `json:"shown,omitempty"` // of a single part: a hash of what it shows
+}
+
+// posts returns the post of each part.
+func (v voice) posts(ctx context.Context, parts ...string) ([]post, error) {
+	posts := make([]post, len(parts))
+	var keys []string
+	var places []int
+	c, leading := v.courier()
+	for i, part := range parts {
+		known := false
+		if leading {
+			posts[i], known = c.ledger.recall(part)
+		}
+		if !known {
+			keys, places = append(keys, v.postKey(part)), append(places, i)
+		}
+	}
+	if len(keys) == 0 {
+		return posts, nil
+	}
+	snapshot, err := v.channel.Store().Get(ctx, v.channel.Name(), keys...)
+	if err != nil {
+		return nil, err
+	}
+	for i, record := range snapshot.Records {
+		if err := unmarshal(record, &posts[places[i]]); err != nil {
+			return nil, err
+		}
+	}
+	return posts, nil
+}
+
+// post returns the post of one part.
+func (v voice) post(ctx context.Context, part string) (post, error) {
+	posts, err := v.posts(ctx, part)
+	if err != nil {
+		return post{}, err
+	}
+	return posts[0], nil
+}
+
+// load reads one record, which is the zero value if it is missing.
+func load[T any](ctx context.Context, channel *approvals.Channel, key string) (v T, _ approvals.Check, _ error) {
+	snapshot, err := channel.Store().Get(ctx, channel.Name(), key)
+	if err != nil {
+		return v, approvals.Check{}, err
+	}
+	err = unmarshal(snapshot.Records[0], &v)
+	return v, approvals.Check{Key: key, Version: snapshot.Records[0].Version}, err
+}
+
+func unmarshal[T any](record approvals.Record, v *T) error {
+	if record.Version == "" {
+		return nil
+	}
+	if err := json.Unmarshal(record.Value, v); err != nil {
+		return fmt.Errorf("decode stored %T: %w", *v, err)
+	}
+	return nil
+}
+
+func put[T any](key string, v T) approvals.Put {
+	value, err := json.Marshal(v)
+	if err != nil {
+		panic(err) // this package's types all have a JSON form
+	}
+	return approvals.Put{Key: key, Value: value}
+}
