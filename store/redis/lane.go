@@ -43,7 +43,7 @@ type lane struct {
 
 	// Only the queue's goroutine uses these.
 	probed       time.Time
-	replicatedAs string // the primary's replication ID when it last had a replica
+	replicatedAs string // the primary's replication ID when it last had a replica, if it has had one
 }
 
 // A job is one caller's part of a pipeline.
@@ -56,7 +56,9 @@ type job struct {
 func newLane() *lane {
 	l := &lane{}
 	l.queue = batch.New(func(jobs []*job) error {
-		err := l.run(context.Background(), jobs)
+		ctx, cancel := context.WithTimeout(context.Background(), timeout)
+		defer cancel()
+		err := l.run(ctx, jobs)
 		if err != nil {
 			l.probed = time.Time{}
 		}
@@ -106,8 +108,8 @@ func (l *lane) run(ctx context.Context, jobs []*job) error {
 }
 
 // probe loads the commit script and learns whether to wait for a replica. A
-// primary that loses its replicas is still made to wait for one: it may be cut
-// off from them, and about to be replaced by one.
+// primary that loses its replicas, or restarts, is still made to wait for one:
+// it may be about to be replaced by one of them.
 func (l *lane) probe(ctx context.Context, primary *redis.Client) error {
 	pipe := primary.Pipeline()
 	info := pipe.Info(ctx, "replication")
@@ -119,10 +121,13 @@ func (l *lane) probe(ctx context.Context, primary *redis.Client) error {
 	if fields["role"] != "master" {
 		return errReplica
 	}
-	if strings.Contains(info.Val(), "state=online") {
-		l.replicatedAs = fields["master_replid"]
+	switch id := fields["master_replid"]; {
+	case strings.Contains(info.Val(), "state=online"):
+		l.replicatedAs = id
+	case id != l.replicatedAs && fields["second_repl_offset"] != "-1":
+		l.replicatedAs = "" // it was promoted, and may have been the only replica
 	}
-	l.alone.Store(l.replicatedAs != fields["master_replid"])
+	l.alone.Store(l.replicatedAs == "")
 	l.probed = time.Now()
 	return nil
 }

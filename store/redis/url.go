@@ -50,7 +50,7 @@ func parseURL(text string) (*target, error) {
 	if err == nil {
 		query, err = url.ParseQuery(u.RawQuery)
 	}
-	if err != nil || u.Fragment != "" || strings.Contains(u.Path, "@") {
+	if err != nil || u.Fragment != "" || strings.Contains(u.Path, "@") || strings.Contains(u.Host, ",") {
 		return nil, errors.New("is malformed: write redis://USER:PASSWORD@HOST:PORT, percent-encode the password, and add further hosts with ?addr=HOST:PORT")
 	}
 	scheme, topology, _ := strings.Cut(u.Scheme, "+")
