@@ -1,0 +1,223 @@
+// Keeps a page of the console up to date, and posts its buttons without leaving it.
+// The pages work without this script, but then stand still.
+
+const SILENCE = 40_000; // ms; the server speaks every 15 s
+const WARY = 1_000; // ms for which a button is off after it took another's place
+const LINGER = 5_000; // ms for which an answered card stays, at least
+const MAX_CARDS = 100; // as many as the server follows for one page
+
+const one = (selector) => document.querySelector(selector);
+const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+const page = document.body.dataset;
+const scripted = { "Nod-Script": "1" };
+
+// Words
+
+let toastTimer;
+function toast(message, bad) {
+  const box = one("#toast");
+  box.textContent = message;
+  box.className = bad ? "bad" : "";
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => (box.textContent = ""), bad ? 10_000 : 3_000);
+}
+
+function showCount(waiting) {
+  document.title = (waiting ? `(${waiting}) ` : "") + page.title;
+  one("#waiting").textContent = waiting.toLocaleString("en");
+  one("#waiting").hidden = !waiting;
+}
+
+function showOffline(offline) {
+  const text = offline ? "Reconnecting…" : "";
+  if (one("#offline").textContent !== text) one("#offline").textContent = text;
+}
+
+const skew = page.now - Date.now(); // deadlines go by the server's clock
+function showTimes(root = document) {
+  for (const time of all("time", root)) {
+    const seconds = (Date.parse(time.dateTime) - Date.now() - skew) / 1000;
+    const far = Math.abs(seconds);
+    const [size, unit] = far < 3570 ? [60, "min"] : far < 172_800 ? [3600, "h"] : [86_400, "days"];
+    const span = `${Math.round(far / size)} ${unit}`;
+    if (seconds > 2) time.textContent = far < 60 ? "in under a minute" : `in ${span}`;
+    else time.textContent = far < 60 ? "just now" : `${span} ago`;
+  }
+}
+
+// Changing the page
+
+const purpose = (control) => (control.form ? control.form.action + new URLSearchParams(new FormData(control.form)) : control.href);
+const controls = () =>
+  all("main :is(button, a):not(details *)")
+    .map((control) => ({ control, box: control.getBoundingClientRect() }))
+    .filter(({ box }) => box.bottom > 0 && box.top < innerHeight)
+    .map((place) => ({ ...place, purpose: purpose(place.control) }));
+const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+
+// Cards keep their places by their layout. Wherever else a button lands on the
+// place of another, a finger may be on its way there, so it is off for a moment.
+let lately = [];
+function carefully(change) {
+  const now = performance.now();
+  lately = lately.filter(({ until }) => until > now).concat(controls().map((place) => ({ ...place, until: now + WARY })));
+  change();
+  for (const { control, box, purpose } of controls()) {
+    if (!control.form || control.disabled) continue;
+    if (!lately.some((old) => old.purpose !== purpose && overlap(old.box, box))) continue;
+    control.disabled = true;
+    setTimeout(() => (control.disabled = false), WARY);
+  }
+}
+
+// A part is swapped only when the server's version of it changes, so focus and choices last.
+const served = new WeakMap();
+const remember = (root) => all("[data-live]", root).forEach((part) => served.set(part, part.outerHTML));
+
+let lastAnswer = 0;
+function swapParts(fresh) {
+  for (const part of all("[data-live]")) {
+    const next = fresh.getElementById(part.id);
+    if (!next || served.get(next) === served.get(part)) continue;
+    if (part.matches("[data-open]")) lastAnswer = performance.now();
+    const focused = part.contains(document.activeElement) && purpose(document.activeElement);
+    const hadFocus = part.contains(document.activeElement);
+    part.replaceWith(next);
+    const heir = focused && all("a, button, select", next).findLast((control) => purpose(control) === focused);
+    if (hadFocus) (heir || next).focus({ preventScroll: true });
+  }
+}
+
+// New cards only ever go to the end. Answered ones go when no Approve is left that could move.
+function addCards(fresh) {
+  const list = one("#cards");
+  if (!list) return;
+  for (const card of all(".card", list)) {
+    if (!fresh.getElementById(card.id)) card.querySelector("footer").replaceChildren(); // out of this person's reach now
+  }
+  const arrived = all("#cards .card", fresh).filter((card) => !document.getElementById(card.id));
+  const idle = !one("[data-open]") && (performance.now() - lastAnswer > LINGER || list.children.length >= MAX_CARDS);
+  if (arrived.length && idle) list.replaceChildren();
+  const room = MAX_CARDS - list.children.length;
+  list.append(...arrived.slice(0, room));
+  one("#full").hidden = arrived.length <= room;
+  if (arrived.length && room) one("#news").textContent = `New request. ${one("#waiting").textContent} waiting.`;
+}
+
+async function fetchPage() {
+  const url = new URL(location);
+  for (const card of all("[data-shown]")) url.searchParams.append("shown", card.dataset.shown);
+  const response = await fetch(url, { headers: scripted, signal: AbortSignal.timeout(SILENCE) });
+  if ([401, 403, 404].includes(response.status)) return location.reload();
+  if (!response.ok) throw new Error(await response.text());
+  const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+  page.version = fresh.body.dataset.version;
+  remember(fresh);
+  showTimes(fresh);
+  carefully(() => {
+    swapParts(fresh);
+    addCards(fresh);
+  });
+}
+
+// One fetch runs at a time, and one more stands for all that were asked for meanwhile.
+let running = Promise.resolve();
+let queued;
+function refresh() {
+  queued ??= running.then(() => {
+    queued = null;
+    return (running = fetchPage().catch(reconnect));
+  });
+  return queued;
+}
+
+// Listening
+
+// Browsers allow six connections to a server, and a tap must find one free. So a
+// hidden tab gives up its stream while another tab passes the news on.
+const tabs = new BroadcastChannel("nod");
+let stream, watchdog;
+
+function hear({ waiting, version }) {
+  showOffline(false);
+  showCount(waiting);
+  if (version !== page.version && !document.hidden && !("still" in page)) refresh();
+}
+
+function connectIn(delay) {
+  clearTimeout(watchdog);
+  watchdog = setTimeout(connect, delay);
+}
+
+function reconnect() {
+  stream?.close();
+  showOffline(true);
+  connectIn(1_000 + 1_000 * Math.random());
+}
+
+function connect() {
+  stream?.close();
+  stream = new EventSource("/events");
+  const expectMore = () => {
+    clearTimeout(watchdog);
+    watchdog = setTimeout(reconnect, SILENCE);
+  };
+  expectMore();
+  stream.onmessage = ({ data }) => {
+    expectMore();
+    tabs.postMessage(data);
+    hear(JSON.parse(data));
+  };
+  stream.onerror = async () => {
+    reconnect();
+    // A stream cannot say why it was refused.
+    const probe = await fetch("/events", { method: "HEAD", headers: scripted }).catch(() => null);
+    if (probe?.status === 401) location.replace(`/signin?next=${encodeURIComponent("still" in page ? "/" : location.pathname + location.search)}`);
+  };
+}
+
+tabs.onmessage = ({ data }) => {
+  if (!page.version || !document.hidden) return;
+  stream?.close();
+  connectIn(SILENCE / 2);
+  hear(JSON.parse(data));
+};
+
+// Buttons
+
+async function post(event) {
+  const form = event.target;
+  if (form.method !== "post" || !form.getAttribute("action").startsWith("/c/")) return;
+  event.preventDefault();
+  if (form.ariaBusy) return;
+  form.ariaBusy = "true";
+  try {
+    const body = new URLSearchParams(new FormData(form));
+    const response = await fetch(form.action, { method: "POST", body, headers: scripted, signal: AbortSignal.timeout(SILENCE) });
+    const ours = response.headers.get("Content-Type")?.startsWith("text/plain"); // and not a proxy's error page
+    if (!ours) throw new Error(response.statusText);
+    toast(await response.text(), !response.ok);
+    if (response.ok && body.has("edit")) return location.reload(); // to show the version that now stands
+    await refresh();
+  } catch {
+    toast("nod did not answer, so that may not have counted. Try again.", true);
+  } finally {
+    form.ariaBusy = null;
+  }
+}
+
+if (page.version) {
+  remember(document);
+  showTimes();
+  setInterval(showTimes, 10_000);
+  addEventListener("submit", post);
+  addEventListener("change", ({ target }) => target.matches("[data-action]") && target.form.setAttribute("action", target.value));
+  addEventListener("online", connect);
+  addEventListener("pagehide", () => stream?.close());
+  document.addEventListener("visibilitychange", () => document.hidden || connect());
+  connect();
+} else if (document.prerendering) {
+  document.addEventListener("prerenderingchange", () => one("[data-redeem]")?.submit());
+} else {
+  one("[data-redeem]")?.submit();
+}

@@ -1,0 +1,183 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/nod-approvals/nod/approvals"
+)
+
+// maxFormBytes holds the longest edit, each byte of it a line break that is sent as %0D%0A.
+const maxFormBytes = 6*approvals.MaxDataBytes + 64<<10
+
+// A visit is one HTTP request, with what the guards have found out about it.
+type visit struct {
+	*console
+	w   http.ResponseWriter
+	r   *http.Request
+	ctx context.Context
+
+	person  approvals.Actor
+	channel *approvals.Channel // the one in the path
+}
+
+// open serves anybody.
+func (c *console) open(serve func(*visit) error) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		v := &visit{console: c, w: w, r: r, ctx: r.Context()}
+		if err := serve(v); err != nil {
+			v.fail(err)
+		}
+	})
+}
+
+// signedIn serves people.
+func (c *console) signedIn(serve func(*visit) error) http.Handler {
+	return c.open(func(v *visit) error {
+		if err := v.authenticate(); err != nil {
+			return err
+		}
+		return serve(v)
+	})
+}
+
+// viewing serves people who may view the channel in the path.
+func (c *console) viewing(serve func(*visit) error) http.Handler {
+	return c.signedIn(func(v *visit) (err error) {
+		if v.channel, err = c.service.Channel(v.r.PathValue("channel")); err != nil {
+			return err
+		}
+		if err := v.channel.Authorize(v.ctx, v.person, approvals.RoleViewer); err != nil {
+			return err
+		}
+		return serve(v)
+	})
+}
+
+// A receipt says what a button did.
+type receipt struct {
+	message string
+	page    string // where the result can be seen
+}
+
+// acting serves a button. The engine authorises it, and so puts refusals on record.
+func (c *console) acting(act func(*visit) (receipt, error)) http.Handler {
+	return c.signedIn(func(v *visit) (err error) {
+		if v.channel, err = c.service.Channel(v.r.PathValue("channel")); err != nil {
+			return err
+		}
+		if err := v.parseForm(maxFormBytes); err != nil {
+			return err
+		}
+		// A tap counts even if the phone is locked straight after it.
+		var cancel context.CancelFunc
+		v.ctx, cancel = context.WithTimeout(context.WithoutCancel(v.ctx), patience)
+		defer cancel()
+
+		done, err := act(v)
+		switch {
+		case err != nil:
+			return err
+		case v.scripted():
+			v.say(http.StatusOK, done.message)
+			return nil
+		}
+		return v.redirect(done.page)
+	})
+}
+
+func (v *visit) parseForm(limit int64) error {
+	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, limit)
+	err := v.r.ParseForm()
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return approvals.Errorf(approvals.TooLarge, "the form is too large: the limit is %d KiB", limit>>10)
+	} else if err != nil {
+		return approvals.Errorf(approvals.Invalid, "the form cannot be read: %v", err)
+	}
+	return nil
+}
+
+func (v *visit) id() string               { return v.r.PathValue("id") }
+func (v *visit) query(name string) string { return v.r.URL.Query().Get(name) }
+func (v *visit) field(name string) string { return v.r.PostForm.Get(name) }
+
+// number reads a field that says which version of something the person saw.
+func (v *visit) number(name string) (int, error) {
+	n, err := strconv.Atoi(v.field(name))
+	if err != nil {
+		return 0, approvals.Errorf(approvals.Invalid, "%s must be a number", name)
+	}
+	return n, nil
+}
+
+// scripted reports whether the script is asking, which wants a line of text and no redirect.
+func (v *visit) scripted() bool {
+	return v.r.Header.Get("Nod-Script") != "" || v.r.Header.Get("Accept") == "text/event-stream"
+}
+
+func (v *visit) say(status int, message string) {
+	v.w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	v.w.WriteHeader(status)
+	_, _ = io.WriteString(v.w, sentence(message))
+}
+
+func (v *visit) redirect(path string) error {
+	http.Redirect(v.w, v.r, path, http.StatusSeeOther)
+	return nil
+}
+
+func (v *visit) fail(err error) {
+	if v.r.Context().Err() != nil {
+		v.w.WriteHeader(http.StatusServiceUnavailable)
+		return
+	}
+	status, title := describe(err)
+	message := err.Error()
+	if status == http.StatusServiceUnavailable {
+		v.Log.Error("the console could not serve a request", "route", v.r.Pattern, "error", err)
+		message = "nod's store did not answer, and the server's log says why. Try again in a moment"
+	}
+
+	switch {
+	case v.scripted():
+		v.say(status, message)
+	case status == http.StatusUnauthorized && v.r.Method == http.MethodGet && v.r.URL.Path != "/":
+		_ = v.redirect("/signin?next=" + url.QueryEscape(v.r.URL.RequestURI()))
+	case status == http.StatusUnauthorized:
+		_ = v.redirect("/signin")
+	default:
+		if err := v.write(status, "error", page[string]{frame{Title: title}, message}); err != nil {
+			v.say(status, message)
+		}
+	}
+}
+
+func describe(err error) (status int, title string) {
+	switch approvals.CodeOf(err) {
+	case approvals.Invalid:
+		return http.StatusBadRequest, "That did not work"
+	case approvals.TooLarge:
+		return http.StatusRequestEntityTooLarge, "Too large"
+	case approvals.TooMany:
+		return http.StatusTooManyRequests, "Too many"
+	case approvals.Unauthenticated:
+		return http.StatusUnauthorized, "Not signed in"
+	case approvals.Forbidden:
+		return http.StatusForbidden, "Not allowed"
+	case approvals.NotFound:
+		return http.StatusNotFound, "Not found"
+	case approvals.Conflict:
+		return http.StatusConflict, "Something came first"
+	}
+	return http.StatusServiceUnavailable, "Unavailable"
+}
+
+// pathOf returns the path of something in a channel.
+func pathOf(channel *approvals.Channel, parts ...string) string {
+	return "/c/" + channel.Name() + "/" + strings.Join(parts, "/")
+}
