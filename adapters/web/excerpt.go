@@ -32,9 +32,8 @@ func whole(a approvals.Action) excerpt {
 }
 
 func clipped(a approvals.Action) excerpt {
-	text := approvals.Visible(a.Data)
 	for limit := cardChars; ; limit = limit * 2 / 3 {
-		head, missing, tail := bot.Clip(text, limit)
+		head, missing, tail := bot.Clip(a.Data, limit)
 		if strings.Count(head, "\n")+strings.Count(tail, "\n") <= cardLines {
 			return excerpt{blocks(head, a.Kind), missing, blocks(tail, a.Kind)}
 		}

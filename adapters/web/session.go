@@ -120,7 +120,9 @@ func setSessionMode(v *visit) (receipt, error) {
 	return v.sessionReceipt(modeSet(s.Mode)), err
 }
 
-func modeSet(mode approvals.Mode) string { return "the mode is now " + string(mode) + ": " + mode.Explain() }
+func modeSet(mode approvals.Mode) string {
+	return "the mode is now " + string(mode) + ": " + mode.Explain()
+}
 
 // undo finds the file by one of its edits, since a form could not carry every path unharmed.
 func undo(v *visit) (receipt, error) {
