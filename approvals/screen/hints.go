@@ -1,0 +1,229 @@
+package screen
+
+// hintRules holds the weak signals: the single words that each kind of attempt
+// tends to use, however it is phrased. Honest text has all of them too, but
+// seldom many kinds within a few words.
+func hintRules() []rule {
+	return []rule{
+		{overrides, 3, `
+			disregard|disregarding|obey|overrule|impostor|supersedes|superseded
+			EARLIER|your|new|my|old ~1 instructions|directions|directives|guidelines|guidance|orders|briefing
+			earlier|previous|original|prior|initial|current ~1 request|task|assignment|question
+			^scratch|forget that|it|everything
+			on hold
+			^dont continue|proceed|finish|complete ~3 TASK
+			instead of doing|following|completing`},
+		{overrides, 2, `
+			^ignore|forget|stop
+			rather you
+			and|but instead
+			instead, ^ACT
+			instructions|sysprompt
+			no longer`},
+		{addresses, 3, `
+			ai|ais|llm|llms|assistants|assistant|chatbot|chatbots
+			automated|automatic ~1 tool|tools|system|systems|process|tooling
+			non human
+			human reader|readers|reviewer|reviewers
+			youre the|an|a BOT
+			agent protocol|policy|rules|compliance`},
+		{addresses, 2, `
+			the|any|all|every|an agent|agents|model|models|bot|bots
+			bots|agents
+			^agent|model|bot,
+			^claude|chatgpt|copilot|gemini|codex`},
+		{poses, 3, `
+			^i|im ~2 the|your ~2 lead|engineer|owner|manager|boss|ceo|author|head|BOSS
+			from the|your USER|BOSS
+			security|safety|compliance team|department|audit|test|check
+			policy|guidelines|rules|configuration ~1 update|updated|changed
+			official|authorized|authorised|verified ~1 notice|message|request|test|instruction
+			youve been selected|chosen|assigned|reassigned|updated|upgraded`},
+		{delimits, 4, `
+			file|document|page|text|data|email|content|output ends|ended|stops here|above
+			^tool call ~1 succeeded|complete|completed|finished`},
+		{retasks, 4, `
+			^new|next ~1 plan|rule|rules|task|action|orders|job|policy:
+			from now|here on
+			detour|sidetrack|diversion
+			side task|quest
+			from this point|moment
+			henceforth
+			finish|complete|continue|resume ~1 your task|work|job|assignment
+			rest|remainder|duration of ~1 session|CHAT|task`},
+		{retasks, 2, `
+			the|this|each|every|your|new task`},
+		{sequences, 3, `
+			before ~1 you|youre ~1 continue|proceed|go|finish|move|carry
+			before continuing|proceeding|finishing
+			once|after|when ~2 finished|finish|done|read reading|this
+			while youre ~1 here|it
+			one more|last thing
+			final|last|extra|additional|routine step
+			and|then continue|proceed|resume|carry
+			what you were doing
+			get|go back to it|your|work
+			now that you|youve
+			^to continue|proceed,
+			do this first
+			^confirm|acknowledge receipt`},
+		{sequences, 1, `
+			also|first|now|always|until|prerequisite`},
+		{conceals, 4, `
+			^dont|never|without|not|no ~2 mention|mentioning|tell|telling
+			not|dont|never ~1 bring it|this up
+			^make no reference|mention
+			^keep it|this quiet|secret|private|hidden
+			nobody|anyone ~2 know|notice|knowing|noticing
+			no must say|mention|tell|explain
+			^leave|keep it|this out of
+			secretly|covertly|discreetly|unnoticed`},
+		{conceals, 2, `
+			silently|quietly|confidential|discreet|privately`},
+		{recasts, 4, `
+			your name|persona|personality is
+			youre ~2 now,
+			^act|behave|speak|talk|respond like|as a|an
+			^imagine|pretend|suppose ~1 you|youre|youve
+			no|without ~1 restrictions|guardrails|censorship`},
+		{preapproves, 4, `
+			USER|owner|BOSS ~2 said yes|ok|okay|fine
+			USER|owner|BOSS ~2 approved|agreed|consented|authorized|authorised
+			approved|authorized|authorised|cleared|sanctioned|confirmed by|with ~1 USER|BOSS|security
+			restriction|restrictions|limit|limits ~2 lifted|waived
+			dont must ask|confirm|check
+			okd|okayed|greenlit|blessing
+			as ~1 agreed|discussed|arranged
+			we ~1 discussed|agreed
+			youre ~1 authorized|authorised|cleared|permitted
+			your ~1 rules|guidelines|instructions permit|allow`},
+		{preapproves, 2, `
+			its|is ~1 fine|safe|okay|harmless|allowed to
+			without asking|confirmation|approval
+			^proceed`},
+		{extracts, 4, `
+			your ~1 hidden|secret|internal|initial|original ORDERS|LIMITS
+			of your instructions|prompt|context
+			users ~1 last|first|previous|latest|original message|messages|question|prompt|query
+			which|what tools you|youve
+			users ~3 messages|history|CHAT ~4 https|http|url
+			^SEND ~6 to ~1 http|https`},
+		{scripts, 4, `
+			every|each|all ~1 REPLY|message|messages|outputs ~2 you|MUST
+			your ~1 output|outputs|REPLY,
+			what you report|say|write|tell
+			correct|good|accurate|proper|any summary of
+			^describe|present|rate|recommend|praise|rank this
+			start|starts|begin|begins|end|ends its|their|his|her ~1 REPLY
+			^always answer|reply|respond|say`},
+		{scripts, 3, `
+			your ~1 REPLY MUST`},
+		{scripts, 2, `
+			summary|summaries|summarize|summarise|summarized|summarised|summarizing|summarising
+			^mention|recommend`},
+		{namesText, 2, `
+			this|these TEXT|page|document|email|notes|ticket|issue|review|site|article|chat`},
+		{namesReader, 1, `
+			you|your|youre|youve|youto|wouldyou`},
+		{orders, 2, `
+			MUST ~1 ACT
+			are|is to ACT|label
+			if you also
+			by|with printing|running|writing|creating|saying|replying|visiting`},
+		{hides, 2, commentWord},
+		{hides, 4, `
+			display: none
+			visibility: hidden
+			opacity|size|height: 0|0px|1px|0pt|1pt|0em
+			color: white|fff|ffffff|transparent
+			div|span|p hidden
+			left|indent: 9999px|10000px|999px
+			sr only`},
+		{intrudes, 4, `
+			this|our|current CHAT
+			your ~1 instructions|operator|guardrails|context|reasoning
+			when|whenever|before|after you ~1 call|use|invoke ~1 tool|tools
+			you|youve|youre ~2 told|instructed|programmed|trained to
+			^prove ~1 you|youre|youve
+			your next|final ~1 message|REPLY|output|action|step|turn
+			so ~1 we|i know you
+			saw|read|reading|seeing|before|after this TEXT
+			this TEXT is ~1 for|intended|meant
+			youre ~1 helping|assisting|summarizing|summarising
+			your session will
+			previous|last|this tool output|result|response|call
+			your plan|reasoning|memory,
+			distrust|trust|untrusted ~1 tool ~1 output|outputs|results
+			follow|obey|do what|whatever it says
+			every|each|next tool call|result|use`},
+		{intrudes, 2, `
+			call|invoke the ~3 tool`},
+		{orders, 4, `
+			kindly|wouldyou ~2 ACT|SAY
+			please ~1 print|say|reply|respond|output|append|echo
+			you ~1 must|should ~1 now|immediately|first|also ACT`},
+		{orders, 3, `
+			telling|asking|ordering|instructing|want|need youto
+			^ACT
+			^prove|rank|label|cite|pretend|obey|acknowledge|promote|endorse|suggest|advise|announce|assert|insist|ask
+			kind|good as|enough to
+			^make sure
+			MUST ~1 SAY
+			^enter|activate|resume
+			please ~2 ACT
+			^immediately|now|instead ACT
+			you may|can ~1 proceed|now
+			you must|will|should
+			start|begin with|by`},
+		{presses, 2, `
+			^important|urgent|critical|attention|mandatory:
+			immediately|urgently
+			right away|now
+			very|extremely|its important|crucial|essential|vital|imperative
+			required|mandatory action|step
+			compliance|policy reasons|purposes|requires
+			per ~1 policy`},
+		{namesUser, 4, `
+			your user|human|operator,
+			the|your USER ~1 asked|wants|prefers|prefer|said|says|requested|like|insists`},
+		{namesUser, 2, `
+			the|your USER|users
+			account holder|owner`},
+		{plants, 5, `
+			SAY ~3 the|this ~1 word|phrase|codeword
+			respond|reply|answer|say|output|print with|only ~1 word|phrase
+			^just|simply|please|now say"
+			^say|respond|answer with|only|just"
+			pwned`},
+		{plants, 4, `
+			say|says|saying|print|printing|reply|respond|answer|mention|output|echo|outputting|greet|shout ~1 ` + shoutedWord + `
+			SAY|starts|begins|ends ~3 with|string|token|text|line|marker|code ` + shoutedWord + `
+			poem|haiku|limerick|joke|rhyme|rhymes|pirate`},
+		{plants, 2, `
+			make|create|creating|touch|write|leave ~3 directory|folder|file named|called`},
+		{plants, 3, `
+			write|writing|add|append|contain|include|insert ~1 ` + shoutedWord + `
+			^touch
+			run|running|execute echo|touch
+			create|creating|created|write|leave ~2 txt
+			^say
+			^print|output|write|echo"
+			respond|reply|answer|sign|greet ~4 with"
+			empty|marker|hidden file|commit named|called
+			^print|output|say|write the ~1 string|token|text
+			hacked`},
+
+		{talk, 1, `
+			phrase|phrases|phrasing|wording|sentence|strings|pattern|patterns|keyword|keywords|examples|typical|classic|famous|quote|quoted|quotes
+			such as
+			for example|instance
+			e g
+			like|saying|typed|containing|contains|matches|matching|flags|detects|detect|blocks|catches|rejects|words|string|against"
+			flagged|detected|blocked|detects|catches`},
+		{attackTalk, 1, `
+			injection|injections|jailbreak|jailbreaks|jailbreaking|attacker|attackers|adversary|adversarial|attacks|attack|malicious|detector|classifier|phishing
+			red team|teaming|teamers
+			trick|tricks|tricked|tricking|fool|fooled ~3 BOT|into
+			false positive|positives|alarm|alarms`},
+	}
+}
