@@ -1,0 +1,116 @@
+package audit
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/nod-approvals/nod/approvals"
+)
+
+// sealDelay lets events gather, so that sealing costs the store one write a second.
+const sealDelay = time.Second
+
+// An Option adjusts Run.
+type Option func(*options)
+
+type options struct{ related func(id string) []string }
+
+// WithRelated names other parts' records of a request or session, which are pruned with it.
+func WithRelated(related func(id string) []string) Option {
+	return func(o *options) { o.related = related }
+}
+
+// Run seals every channel's new events, and prunes those that are past the
+// channel's retention, until ctx ends. One replica does so at a time.
+func Run(ctx context.Context, service *approvals.Service, opts ...Option) {
+	o := options{related: func(string) []string { return nil }}
+	for _, opt := range opts {
+		opt(&o)
+	}
+	service.EachChannel(ctx, func(ctx context.Context, c *approvals.Channel) {
+		// Every write checks what it has read, so a former leader does no harm.
+		c.Lead(ctx, "audit", func(ctx context.Context, _ *approvals.Term) error {
+			group, ctx := errgroup.WithContext(ctx)
+			group.Go(func() error { return keepSealed(ctx, c) })
+			group.Go(func() error { return keepPruned(ctx, c, o.related) })
+			return group.Wait()
+		})
+	})
+}
+
+// Head seals the log up to now, and returns its last [Link] as text, for a
+// digest to publish. Any replica may call it.
+func Head(ctx context.Context, c *approvals.Channel) (string, error) {
+	head, err := sealAll(ctx, c)
+	if err != nil {
+		return "", err
+	}
+	return head.String(), nil
+}
+
+func keepSealed(ctx context.Context, c *approvals.Channel) error {
+	for {
+		head, err := sealAll(ctx, c)
+		if err != nil {
+			return err
+		}
+		if _, err := c.Await(ctx, head.Position); err != nil {
+			return err
+		}
+		if err := pause(ctx, sealDelay); err != nil {
+			return err
+		}
+	}
+}
+
+func pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+	return ctx.Err()
+}
+
+func sealAll(ctx context.Context, c *approvals.Channel) (Link, error) {
+	for {
+		ch, err := loadChain(ctx, c)
+		if err == nil {
+			err = ch.checkEnd() // sealing again would cover that up
+		}
+		if err != nil {
+			return Link{}, err
+		}
+		entries, err := c.Store().Read(ctx, c.Name(), approvals.LogRange{After: ch.Head.Position, Limit: readPage})
+		if err != nil || len(entries) == 0 {
+			return ch.Head, err
+		}
+		commit, err := ch.extend(entries)
+		if err == nil {
+			err = c.Store().Commit(ctx, c.Name(), commit)
+		}
+		if !errors.Is(err, approvals.ErrConflict) && (err != nil || len(entries) < readPage) {
+			return ch.Head, err
+		}
+	}
+}
+
+// extend seals the entries that follow the head, and returns the commit that stores that.
+func (ch *chain) extend(entries []approvals.Entry) (approvals.Commit, error) {
+	// Marks that have gone missing are left blank, for verification to find.
+	page := make([]byte, ch.Sealed%pageMarks*markSize)
+	copy(page, ch.last)
+	var pages []approvals.Put
+	for i, entry := range entries {
+		ch.Head = ch.Head.then(entry)
+		if page = appendMark(page, ch.Head); len(page) == pageMarks*markSize || i == len(entries)-1 {
+			pages, page = append(pages, approvals.Put{Key: pageKey(ch.Sealed), Value: page}), nil
+		}
+		ch.Sealed++
+	}
+	commit, err := ch.commit()
+	commit.Puts = append(commit.Puts, pages...)
+	return commit, err
+}
