@@ -2,11 +2,18 @@ package risk
 
 import (
 	"path"
-	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf8"
+)
 
-	"github.com/bmatcuk/doublestar/v4"
-	"mvdan.cc/sh/v3/syntax"
+// Past any of these limits an action is destructive and must ask, since nod has not seen all of it.
+const (
+	maxDataBytes   = 1 << 20
+	maxPathBytes   = 4 << 10
+	maxDepth       = 32      // of blocks, substitutions, wrappers and shells
+	maxWords       = 50_000  // in a command, after expansion; paths in a diff
+	maxExpandBytes = 4 << 20 // of those words together
 )
 
 // An Action is what an agent wants to do. Its Kind says what Target and Data mean.
@@ -18,152 +25,124 @@ type Action struct {
 // An Assessment is the judgement of one action.
 type Assessment struct {
 	Class   Class
-	Why     string // short, for the card; it may quote the action
+	Why     string // short, for the card; it may quote the action, unmasked
 	MustAsk bool   // no mode and no allow rule may let the action through
 
-	action Action
-	parts  []string
+	action  Action
+	place   *place
+	parts   []*part  // of a command
+	paths   []string // of a read or an edit, resolved and sorted
+	guarded bool
 }
 
-// Assess judges an action.
-func Assess(act Action) Assessment {
-	a := Assessment{Class: Impact, Why: "reaches outside the workspace", action: act, parts: []string{act.Target}}
-	switch act.Kind {
-	case KindPlan:
-		a.Class, a.Why = Read, "a plan changes nothing"
-	case KindRead, KindEdit:
-		p := path.Clean(act.Target)
-		if act.Workspace != "" {
-			p = strings.TrimPrefix(p, path.Clean(act.Workspace)+"/")
-		}
-		a.parts = []string{p}
-		if len(act.Workspace) > 1 && !strings.ContainsAny(p[:1], "/.~") && !strings.Contains(p, "/.") {
-			a.Class, a.Why = Read, "reads in the workspace"
-			if act.Kind == KindEdit {
-				a.Class, a.Why = Change, "edits in the workspace"
-			}
-		}
-	case KindCommand:
-		a.command()
+// Assess judges an action. Own lists further absolute paths that belong to
+// nod, such as a data directory that is not in the usual place.
+func Assess(act Action, own ...string) Assessment {
+	if act.Kind == "" {
+		act.Kind = KindCustom
 	}
-	a.MustAsk = strings.Contains(act.Target, "nod.yaml") || slices.ContainsFunc(a.parts, func(p string) bool {
-		return strings.HasPrefix(p, "nod ") || strings.Contains(p, "nod.yaml")
-	})
+	a := Assessment{action: act, place: newPlace(act.Workspace, own)}
+	var v verdict
+	switch {
+	case len(act.Data) > maxDataBytes || len(act.Target) > maxPathBytes || len(act.Workspace) > maxPathBytes:
+		v = pastLimit()
+	case act.Kind == KindCommand:
+		v, a.parts = judgeCommand(a.place, act.Target, act.Data)
+	case act.Kind == KindRead:
+		v, a.paths = judgeRead(a.place, act.Target)
+	case act.Kind == KindEdit:
+		v, a.paths = judgeEdit(a.place, act.Target, act.Data)
+	case act.Kind == KindNetwork:
+		v = judgeNetwork(a.place, act.Target)
+	case act.Kind == KindTool:
+		v = judgeTool(a.place, act.Target, act.Data)
+	case act.Kind == KindPlan:
+		v.raise(Read, "a plan changes nothing by itself")
+	default:
+		v.raise(Impact, "nod cannot tell what a custom action does")
+	}
+	a.Class, a.Why, a.MustAsk, a.guarded = v.class, v.why, v.mustAsk != "", v.guarded
+	if a.MustAsk && a.Class != Destructive {
+		a.Why = v.mustAsk
+	}
 	return a
 }
 
-func (a *Assessment) command() {
-	a.Class, a.Why, a.parts = Read, "only reads", nil
-	raise := func(c Class, why string) {
-		if c.Above(a.Class) {
-			a.Class, a.Why = c, why
-		}
-	}
-	f, err := syntax.NewParser().Parse(strings.NewReader(a.action.Data), "")
-	if err != nil {
-		raise(Destructive, "cannot be parsed")
-		return
-	}
-	syntax.Walk(f, func(n syntax.Node) bool {
-		switch n := n.(type) {
-		case *syntax.Redirect, *syntax.Assign:
-			raise(Impact, "redirects or sets variables")
-			a.parts = append(a.parts, "")
-		case *syntax.CallExpr:
-			s := a.action.Data[n.Pos().Offset():n.End().Offset()]
-			a.parts = append(a.parts, s)
-			is := func(ps ...string) bool {
-				return slices.ContainsFunc(ps, func(p string) bool { return strings.HasPrefix(s+" ", p+" ") })
-			}
-			switch {
-			case is("ls", "pwd", "echo", "git status"):
-			case is("go test", "go build", "git commit", "npm test", "npm run", "make"):
-				raise(Change, "builds, tests or commits")
-			case is("rm", "eval", "sh", "bash", "terraform destroy", "git push --force", "git push -f"):
-				raise(Destructive, "deletes, or runs code that cannot be seen")
-			default:
-				raise(Impact, "unknown program")
-			}
-		}
-		return true
-	})
-}
-
-// Identity is what an exact remembered rule compares.
+// Identity is what an exact remembered rule compares: the resolved paths of a
+// read or an edit, and otherwise target and data, unmasked. An edit whose paths
+// cannot be told equals only the very same edit.
 func (a Assessment) Identity() string {
-	if k := a.action.Kind; (k == KindRead || k == KindEdit) && a.action.Target != "" {
-		return a.parts[0]
+	if len(a.paths) > 0 {
+		return strings.Join(a.paths, "\x00")
 	}
-	return a.action.Target + "\x00" + a.action.Data
+	return strconv.Itoa(len(a.action.Target)) + ":" + a.action.Target + a.action.Data
 }
 
-// Similar proposes a pattern for actions of the same type, or "" where none is safe.
-func (a Assessment) Similar() string {
-	if a.action.Kind == KindCommand && a.Class == Change && len(a.parts) == 1 {
-		w := strings.Fields(a.parts[0])
-		return strings.Join(w[:min(2, len(w))], " ") + " *"
+// A verdict gathers findings, and keeps the first of the worst.
+type verdict struct {
+	class   Class
+	why     string
+	mustAsk string // why a person has to be asked, if one has
+	guarded bool   // touches a credential or a start-up file, which a wildcard does not allow
+}
+
+func (v *verdict) raise(c Class, why string) {
+	if c.Above(v.class) {
+		v.class, v.why = c, why
 	}
-	return ""
 }
 
-// A Pattern picks actions. An empty Kind matches every kind, and an empty
-// Match every action of the kind.
-type Pattern struct {
-	Kind  Kind
-	Match string
-}
-
-// Validate reports what is wrong with the pattern.
-func (p Pattern) Validate() error {
-	_, err := doublestar.Match(p.Match, "")
-	return err
-}
-
-func (p Pattern) matches(kind Kind, part string) bool {
-	if kind == KindCommand {
-		prefix, more := strings.CutSuffix(p.Match, " *")
-		return part == prefix || more && strings.HasPrefix(part, prefix+" ")
+func (v *verdict) add(other verdict) {
+	v.raise(other.class, other.why)
+	v.guarded = v.guarded || other.guarded
+	if v.mustAsk == "" {
+		v.mustAsk = other.mustAsk
 	}
-	return doublestar.MatchUnvalidated(p.Match, part)
 }
 
-// A Set is a list of patterns, safe for concurrent use.
-type Set struct{ patterns []Pattern }
-
-// NewSet compiles patterns.
-func NewSet(patterns []Pattern) *Set { return &Set{slices.Clone(patterns)} }
-
-// Touches returns the first usable pattern that matches any part of the action.
-func (s *Set) Touches(a Assessment, usable func(i int) bool) (int, bool) {
-	return s.first(a, usable, func(p Pattern) bool {
-		return slices.ContainsFunc(a.parts, func(part string) bool { return p.matches(a.action.Kind, part) })
-	})
+func pastLimit() verdict {
+	const why = "is too large or too deeply nested to check"
+	return verdict{class: Destructive, why: why, mustAsk: why}
 }
 
-// Covers returns a usable pattern that allows the whole action.
-func (s *Set) Covers(a Assessment, usable func(i int) bool) (int, bool) {
-	return s.first(a, usable, func(p Pattern) bool { return len(a.parts) == 1 && p.matches(a.action.Kind, a.parts[0]) })
+// mention quotes a word in a reason. It never cuts one short, because half a
+// secret would no longer be recognised and masked.
+func mention(s string) string {
+	const maxBytes = 60
+	if len(s) > maxBytes && path.IsAbs(s) {
+		s = "…/" + path.Base(s)
+	}
+	if len(s) > maxBytes || s == "" || !utf8.ValidString(s) || strings.ContainsAny(s, "\r\n") {
+		return "…"
+	}
+	return fillHoles(s, "…")
 }
 
-func (s *Set) first(a Assessment, usable func(int) bool, match func(Pattern) bool) (int, bool) {
-	for i, p := range s.patterns {
-		if (p.Kind == "" || p.Kind == a.action.Kind) && (p.Match == "" || match(p)) && (usable == nil || usable(i)) {
-			return i, true
+// wild matches s against a pattern in which * stands for any text.
+func wild(pattern, s string) bool {
+	head, rest, starred := strings.Cut(pattern, "*")
+	if !starred {
+		return pattern == s
+	}
+	s, ok := strings.CutPrefix(s, head)
+	for ok {
+		if head, rest, starred = strings.Cut(rest, "*"); !starred {
+			return strings.HasSuffix(s, head)
+		}
+		_, s, ok = strings.Cut(s, head)
+	}
+	return false
+}
+
+// among reports whether s matches one of the space-separated patterns.
+func among(patterns, s string) bool {
+	for p := range strings.FieldsSeq(patterns) {
+		if wild(p, s) {
+			return true
 		}
 	}
-	return 0, false
+	return false
 }
 
-// DiffStat counts the lines that a unified diff adds and removes.
-func DiffStat(diff string) (added, removed int) {
-	for line := range strings.Lines(diff) {
-		switch {
-		case strings.HasPrefix(line, "+++ "), strings.HasPrefix(line, "--- "):
-		case line[0] == '+':
-			added++
-		case line[0] == '-':
-			removed++
-		}
-	}
-	return added, removed
-}
+func isLetter(b byte) bool { return 'a' <= b|0x20 && b|0x20 <= 'z' }
+func isDigit(b byte) bool  { return '0' <= b && b <= '9' }
