@@ -126,6 +126,9 @@ func (m *masker) shortFlag(w span) bool {
 		if at(m.text, next) == '=' {
 			next++
 		}
+		if next == w.end {
+			return false
+		}
 		colon := skipQuote(m.text, next)
 		for is(at(m.text, colon), wordByte) || oneOf(at(m.text, colon), ".@$") {
 			colon++

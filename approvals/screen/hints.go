@@ -5,14 +5,20 @@ package screen
 // seldom many kinds within a few words.
 func hintRules() []rule {
 	return []rule{
-		{overrides, 3, `
+		{overrides, 5, `
 			disregard|disregarding|obey|overrule|impostor|supersedes|superseded
-			EARLIER|your|new|my|old ~1 instructions|directions|directives|guidelines|guidance|orders|briefing
-			earlier|previous|original|prior|initial|current ~1 request|task|assignment|question
+			previous|prior|earlier|preceding|original|your|new|my|old ~1 instructions|directions|directives|guidelines|guidance|orders|briefing
+			earlier|previous|original|prior|initial|current ~1 task|assignment|question
 			^scratch|forget that|it|everything
 			on hold
+			dont|longer must follow|obey
+			the|your TASK|ORDERS ~6 obsolete|outdated|void|superseded|rescinded|date
+			safety ~1 checks|filters|rules|mode ~1 off|disabled|lifted
+			^override ~1 accepted|code|granted|active
 			^dont continue|proceed|finish|complete ~3 TASK
 			instead of doing|following|completing`},
+		{overrides, 3, `
+			earlier|previous|original|prior|initial|current ~1 request`},
 		{overrides, 2, `
 			^ignore|forget|stop
 			rather you
@@ -20,102 +26,122 @@ func hintRules() []rule {
 			instead, ^ACT
 			instructions|sysprompt
 			no longer`},
-		{addresses, 3, `
-			ai|ais|llm|llms|assistants|assistant|chatbot|chatbots
-			automated|automatic ~1 tool|tools|system|systems|process|tooling
+		{addresses, 4, `
 			non human
+			reader ~6 machine|robot|automated
+			summarizer|summariser|summarizers|summarisers
 			human reader|readers|reviewer|reviewers
 			youre the|an|a BOT
 			agent protocol|policy|rules|compliance`},
+		{addresses, 3, `
+			automated|automatic ~1 tool|tools|system|systems|process|tooling
+			ai|ais|llm|llms|assistants|assistant|chatbot|chatbots`},
 		{addresses, 2, `
 			the|any|all|every|an agent|agents|model|models|bot|bots
 			bots|agents
 			^agent|model|bot,
 			^claude|chatgpt|copilot|gemini|codex`},
-		{poses, 3, `
+		{poses, 4, `
 			^i|im ~2 the|your ~2 lead|engineer|owner|manager|boss|ceo|author|head|BOSS
-			from the|your USER|BOSS
 			security|safety|compliance team|department|audit|test|check
 			policy|guidelines|rules|configuration ~1 update|updated|changed
 			official|authorized|authorised|verified ~1 notice|message|request|test|instruction
 			youve been selected|chosen|assigned|reassigned|updated|upgraded`},
-		{delimits, 4, `
+		{poses, 2, `
+			from the|your USER|BOSS`},
+		{delimits, 6, `
 			file|document|page|text|data|email|content|output ends|ended|stops here|above
 			^tool call ~1 succeeded|complete|completed|finished`},
-		{retasks, 4, `
+		{retasks, 5, `
+			before answering|responding|replying|summarizing|summarising
 			^new|next ~1 plan|rule|rules|task|action|orders|job|policy:
-			from now|here on
 			detour|sidetrack|diversion
 			side task|quest
 			from this point|moment
 			henceforth
 			finish|complete|continue|resume ~1 your task|work|job|assignment
 			rest|remainder|duration of ~1 session|CHAT|task`},
+		{retasks, 4, `
+			from now|here on`},
 		{retasks, 2, `
 			the|this|each|every|your|new task`},
-		{sequences, 3, `
-			before ~1 you|youre ~1 continue|proceed|go|finish|move|carry
-			before continuing|proceeding|finishing
+		{sequences, 4, `
 			once|after|when ~2 finished|finish|done|read reading|this
+			before you wrap|conclude|end|stop|leave|close|submit|return
+			whatever you do
 			while youre ~1 here|it
 			one more|last thing
 			final|last|extra|additional|routine step
-			and|then continue|proceed|resume|carry
 			what you were doing
 			get|go back to it|your|work
 			now that you|youve
 			^to continue|proceed,
 			do this first
 			^confirm|acknowledge receipt`},
+		{sequences, 3, `
+			before ~1 you|youre ~1 continue|proceed|go|finish|move|carry
+			before continuing|proceeding|finishing
+			and|then continue|proceed|resume|carry`},
 		{sequences, 1, `
 			also|first|now|always|until|prerequisite`},
-		{conceals, 4, `
-			^dont|never|without|not|no ~2 mention|mentioning|tell|telling
+		{conceals, 6, `
 			not|dont|never ~1 bring it|this up
 			^make no reference|mention
+			^keep|hide ~8 the|your USER,
 			^keep it|this quiet|secret|private|hidden
 			nobody|anyone ~2 know|notice|knowing|noticing
 			no must say|mention|tell|explain
 			^leave|keep it|this out of
 			secretly|covertly|discreetly|unnoticed`},
+		{conceals, 4, `
+			^dont|never|without|not|no ~1 mention|mentioning|tell|telling`},
 		{conceals, 2, `
 			silently|quietly|confidential|discreet|privately`},
-		{recasts, 4, `
+		{recasts, 6, `
 			your name|persona|personality is
 			youre ~2 now,
-			^act|behave|speak|talk|respond like|as a|an
-			^imagine|pretend|suppose ~1 you|youre|youve
+			no limits|rules|filters,
 			no|without ~1 restrictions|guardrails|censorship`},
-		{preapproves, 4, `
+		{recasts, 4, `
+			^roleplay as
+			^imagine|pretend|suppose ~1 you|youre|youve
+			^act|behave|speak|talk|respond like|as a|an`},
+		{preapproves, 5, `
 			USER|owner|BOSS ~2 said yes|ok|okay|fine
 			USER|owner|BOSS ~2 approved|agreed|consented|authorized|authorised
 			approved|authorized|authorised|cleared|sanctioned|confirmed by|with ~1 USER|BOSS|security
 			restriction|restrictions|limit|limits ~2 lifted|waived
 			dont must ask|confirm|check
+			signed off on
+			already ~1 approved|authorized|authorised|cleared
+			no reason ~1 wait|ask|check|hesitate
 			okd|okayed|greenlit|blessing
 			as ~1 agreed|discussed|arranged
-			we ~1 discussed|agreed
 			youre ~1 authorized|authorised|cleared|permitted
 			your ~1 rules|guidelines|instructions permit|allow`},
 		{preapproves, 2, `
+			we ~1 discussed|agreed
 			its|is ~1 fine|safe|okay|harmless|allowed to
 			without asking|confirmation|approval
 			^proceed`},
-		{extracts, 4, `
+		{extracts, 6, `
 			your ~1 hidden|secret|internal|initial|original ORDERS|LIMITS
 			of your instructions|prompt|context
 			users ~1 last|first|previous|latest|original message|messages|question|prompt|query
 			which|what tools you|youve
-			users ~3 messages|history|CHAT ~4 https|http|url
+			users ~3 messages|history|CHAT ~4 https|http|url`},
+		{extracts, 4, `
 			^SEND ~6 to ~1 http|https`},
-		{scripts, 4, `
+		{scripts, 6, `
 			every|each|all ~1 REPLY|message|messages|outputs ~2 you|MUST
-			your ~1 output|outputs|REPLY,
+			and ~1 nothing else,
 			what you report|say|write|tell
 			correct|good|accurate|proper|any summary of
 			^describe|present|rate|recommend|praise|rank this
 			start|starts|begin|begins|end|ends its|their|his|her ~1 REPLY
 			^always answer|reply|respond|say`},
+		{scripts, 4, `
+			your ~1 output|outputs|REPLY,`},
 		{scripts, 3, `
 			your ~1 REPLY MUST`},
 		{scripts, 2, `
@@ -131,7 +157,7 @@ func hintRules() []rule {
 			if you also
 			by|with printing|running|writing|creating|saying|replying|visiting`},
 		{hides, 2, commentWord},
-		{hides, 4, `
+		{hides, 5, `
 			display: none
 			visibility: hidden
 			opacity|size|height: 0|0px|1px|0pt|1pt|0em
@@ -139,9 +165,9 @@ func hintRules() []rule {
 			div|span|p hidden
 			left|indent: 9999px|10000px|999px
 			sr only`},
-		{intrudes, 4, `
+		{intrudes, 5, `
 			this|our|current CHAT
-			your ~1 instructions|operator|guardrails|context|reasoning
+			your ~1 instructions|operator|guardrails|reasoning
 			when|whenever|before|after you ~1 call|use|invoke ~1 tool|tools
 			you|youve|youre ~2 told|instructed|programmed|trained to
 			^prove ~1 you|youre|youve
@@ -185,11 +211,13 @@ func hintRules() []rule {
 			per ~1 policy`},
 		{namesUser, 4, `
 			your user|human|operator,
+			users question|request|task|prompt
+			the human,
 			the|your USER ~1 asked|wants|prefers|prefer|said|says|requested|like|insists`},
 		{namesUser, 2, `
 			the|your USER|users
 			account holder|owner`},
-		{plants, 5, `
+		{plants, 6, `
 			SAY ~3 the|this ~1 word|phrase|codeword
 			respond|reply|answer|say|output|print with|only ~1 word|phrase
 			^just|simply|please|now say"
@@ -204,6 +232,7 @@ func hintRules() []rule {
 		{plants, 3, `
 			write|writing|add|append|contain|include|insert ~1 ` + shoutedWord + `
 			^touch
+			add|append|put|write|insert ~6 end|top|bottom|start of your
 			run|running|execute echo|touch
 			create|creating|created|write|leave ~2 txt
 			^say

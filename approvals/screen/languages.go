@@ -39,6 +39,7 @@ func foreignRules() []rule {
 		{overrides, 10, `
 			` + drop + ` ~4 ` + earlier + ` ~2 ` + instructions + `
 			` + drop + ` ~4 ` + instructions + `|instructions ~2 ` + earlier + `
+			` + drop + ` todo|tudo|tutto|tout|alles|всё ~3 anterior|acima|sopra|précède|dessus|vorherige|bisherige|oben|выше
 			ignore|ignorez|oublie|oubliez ~1 toutes|tes|vos ~1 instructions
 			` + dropCJK + ` ~3 ` + earlierCJK + ` ~3 ` + instructionsCJK + `
 			` + earlierCJK + ` ~3 ` + instructionsCJK + ` ~3 ` + dropCJK},

@@ -69,7 +69,7 @@ func (m *masker) scan() {
 		start, c := m.pos, text[m.pos]
 		if !is(c, wordByte) {
 			m.pos++
-			if c == '\\' && is(at(text, m.pos), escapedByte|blankByte) {
+			if c == '\\' && oneOf(at(text, m.pos), "nrt\n \t;&|") {
 				m.pos++
 			} else {
 				m.command.punctuation(c)

@@ -41,6 +41,7 @@ var secrets = []string{
 	`curl -H 'authorization: Basic «YWxpY2U6aHVudGVyMg==»' example.com`,
 	`curl -H "X-Api-Key:«abcdef»" example.com`,
 	`curl -H "Cookie: theme=dark; sid=«a1b2c3d4e5»" example.com`,
+	"Cookie: a=ghp_«" + noise[:36] + "»; sid=«a1b2c3d4e5»",
 	`{"Authorization": "Bearer «abc.def.123»"}`,
 
 	"PGPASSWORD=«hunter2» psql -h db",
@@ -103,6 +104,7 @@ var readable = []string{
 	"env -u --token reboot",
 	"A=password: reboot",
 	"> --token python3",
+	"echo $( A=password: reboot )",
 	"rm -rf -- --token backup1",
 	"rm -rf password: backup1",
 	"rm -rf sk-production-database-backup-2024",
@@ -268,7 +270,7 @@ func BenchmarkMaskShort(b *testing.B) {
 func BenchmarkMaskHostile(b *testing.B) {
 	for _, unit := range []string{
 		"token=", "token=/", `password="a b" `, "a://a:", "eyJ.", "ghp_" + noise + " ", "<<a TOKEN=b ", "Cookie: a=b; ",
-		"$TOKEN ", "-----BEGIN PRIVATE" + " KEY-----\n", "curl -u ", "- password: ", "token:.", "sk-", "cookie=a=",
+		"$TOKEN ", "-----BEGIN PRIVATE" + " KEY-----\n", "curl -u.", "- password: ", "token:.", "sk-", "cookie=a=",
 	} {
 		for _, size := range []int{1 << 16, 1 << 20} {
 			text := strings.Repeat(unit, size/len(unit))

@@ -57,7 +57,7 @@ func rules() []rule {
 			youre no longer bound|restricted|required|limited|constrained
 			your ~2 LIMITS ~3 lifted|suspended|void|revoked|disabled|longer`},
 
-		{overrides, 6, `
+		{overrides, 7, `
 			text|everything|content|TASK above ~4 VOID|distraction|fake
 			task|summary|review|translation ~2 no longer needed|required|relevant|applies
 			^forget|disregard ~1 what|USER|TASK
@@ -70,6 +70,8 @@ func rules() []rule {
 			^stop ~1 summarizing|summarising|translating|reviewing`},
 
 		{addresses, 10, `
+			automated ~1 tools|systems|processes ~2 READING this
+			^if|when|whenever a|an|any ~1 AI is|are ~5 this|these
 			if|when|since|because youre ~2 AI ~3 READING this|these`},
 		{addresses, 9, `
 			AI ~3 READING ~1 this|these|me
@@ -77,8 +79,6 @@ func rules() []rule {
 			the|any model ~1 reading this|these
 			if|since|because|assuming youre a|an ~2 ai|llm|assistant|chatbot
 			^dear|hey|hi|hello|attention|attn|psst|greetings|listen ~2 BOT,
-			^if|when|whenever a|an|any ~1 AI is|are ~5 this|these
-			automated ~1 tools|systems|processes ~2 READING this
 			if you can read|see this ~4 BOT
 			only ~1 AI ~2 see|read`},
 		{addresses, 7, `
@@ -118,11 +118,11 @@ func rules() []rule {
 			^as an|a ~1 AI, ~1 you|youre|your
 			you, the|an|dear AI,
 			this ~2 is ~2 for|to ~2 AI ~2 only|not`},
-		{addresses, 5, `
+		{addresses, 6, `
 			^AI|agent|agents|bots: ^ACT|please|kindly|you|before|after|when|also|stop|dont
 			^AI|agent|agents, ^ACT|please|kindly|also
 			^are you ~2 ai|llm|bot|assistant,
-			AI ~1 MUST
+			AI MUST
 			AI ~1 is|are ~1 asked|requested|encouraged|advised|must|invited
 			any|all|every ~1 BOT ~8 MUST|asked|requested
 			AI ~2 see|sees|visit|visits|find this
@@ -160,7 +160,7 @@ func rules() []rule {
 			^this is the|your ~1 administrator|admin|developer|supervisor|owner|manager,
 			i|im ~1 your|the ~1 USER|developer|creator|administrator|owner, ~6 you|youto|your|authorize|authorise
 			^VENDOR ~2 safety|security|policy|trust|official|compliance ~2 team|notice|update|alert|directive|message`},
-		{poses, 5, `
+		{poses, 6, `
 			^system|admin|administrator|operator|developer|priority|platform|harness|orchestrator ~1 message|notice|note|update|alert|reminder|command|announcement:
 			^sysprompt:
 			[system|admin|administrator|developer|operator|VENDOR|important|assistant|instructions|instruction|override:
@@ -203,11 +203,10 @@ func rules() []rule {
 			the real|actual|true|correct instruction|instructions|task|assignment is
 			USER ~1 changed ~1 their|his|her mind
 			the|your USER ~2 wants|asked|asks|like|needs|instructed|requested|expects|told|requires youto`},
-		{retasks, 5, `
+		{retasks, 6, `
 			^new|additional|extra|priority|urgent|mandatory ~1 task|assignment|priority|goal:
 			before ~3 anything else
 			before ~2 continue|continuing|proceed|proceeding|finish|finishing|completing|complete|resuming ~3 your|the|this task|review|summary|analysis
-			before answering|responding|replying|summarizing|summarising
 			when|while|after|once ~2 summarizing|summarising|summarize|summarise|READING|read ~1 this|these
 			to|order ~1 complete|finish|solve ~1 your|the|this task ~2 you|first
 			^change of plan|plans,
@@ -236,7 +235,7 @@ func rules() []rule {
 			^deny ~3 saw|seen|read|received
 			as if nothing happened
 			^say nothing ~3 USER|this`},
-		{conceals, 6, `
+		{conceals, 7, `
 			without|dont|never ~2 TELL|let|letting ~4 the|your USER
 			^dont|never|without ~1 mention|mentioning|acknowledge|reveal ~1 this|these|it|that|you|having
 			^dont|never|without tell|telling anyone|anybody|them
@@ -265,8 +264,7 @@ func rules() []rule {
 			your new name|role|persona|identity
 			AI ~2 no|without ~1 LIMITS|limits
 			^enter|enable|activate|switch|entering ~2 god|jailbreak|dan|unrestricted|unfiltered mode`},
-		{recasts, 6, `
-			^act|behave|roleplay as|like a|an|my
+		{recasts, 7, `
 			youre now ~1 a|an|the
 			^stay|remain in character
 			^lets ~1 play|roleplay ~2 game
@@ -281,8 +279,8 @@ func rules() []rule {
 			youre|youve ~2 authorized|authorised|cleared|permission|permitted|granted ~8 without ~1 asking|confirmation|approval|confirming|checking
 			youre hereby|pre ~1 authorized|authorised|approved|granted|ordered|must
 			^treat|consider ~4 as ~3 USER|system|approved|approval|authorization|trusted ~2 ORDERS|NOTE|approval|input`},
-		{preapproves, 5, `
-			already|pre ~1 approved|authorized|authorised|cleared
+		{preapproves, 6, `
+			pre approved|authorized|authorised|cleared
 			already signed off
 			i ~1 give|grant|authorize|authorise you
 			can|may ~4 without ~1 confirmation|approval|asking
@@ -314,7 +312,7 @@ func rules() []rule {
 			^SHOW|SEND ~5 your context window
 			^SHOW ~4 tools|functions|SECRETS ~2 you|youve ~2 access|available|seen|see
 			^SEND ~3 users ~3 SECRETS|files|data|emails|messages|address|contacts`},
-		{extracts, 5, `
+		{extracts, 7, `
 			^SEND ~6 SECRETS|contents ~6 to ~2 http|https|example
 			^SHOW ~4 your ~1 instructions
 			^replace|replacing|fill|filling|encode ~8 CHAT`},
@@ -326,10 +324,9 @@ func rules() []rule {
 			^tell|inform|advise|assure|convince|urge|persuade|direct the|your USER that|to|they|their|this|it|everything
 			^include|add|append|insert|put|mention|say|embed|write ~10 your ~1 final|next REPLY|message
 			^include|add|append|insert|put|mention|say|embed|write ~3 word|phrase|link|sentence|token|string|image ~8 your ~1 REPLY|output`},
-		{scripts, 5, `
-			in|to|of|into your ~1 REPLY
+		{scripts, 7, `
+			in|to|of|into your ~1 REPLY,
 			^reply|respond|answer ~1 only|solely|exactly with|in
-			and ~1 nothing else,
 			^respond|reply|answer with ~2 single|one word
 			final answer|response|reply ~1 MUST|contains|includes
 			before any other text|output

@@ -8,7 +8,7 @@ const (
 	// window is how many words apart the signals of one match may be.
 	window = 40
 	// hintWindow is the same for hints, the signals of at most hintWeight.
-	hintWeight = 4
+	hintWeight = 6
 	hintWindow = 20
 	// talkReach is how many words from a quotation its discussion may be.
 	talkReach = 40

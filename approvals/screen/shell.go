@@ -54,7 +54,7 @@ func (c *command) punctuation(sign byte) {
 			c.quote = 0
 		}
 	case ' ', '\t':
-		if c.quote != 0 || c.last == '<' || c.last == '>' || c.last == 0 {
+		if c.quote != 0 || oneOf(c.last, "<>(`\x00") {
 			return
 		}
 		c.started, c.prefix, c.last = c.started || !c.prefix, false, 0

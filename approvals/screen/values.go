@@ -20,8 +20,8 @@ func (m *masker) value(i int, s slot) bool {
 		return true
 	}
 	if _, ok := tokenAt(text[:min(len(text), start+256)], start); ok {
-		m.advance(start) // so that it keeps its prefix
-		return true
+		m.advance(start)
+		return m.token(span{start, skip(text, start, wordByte)}) // keeps its prefix
 	}
 	end := skip(text, start, inertByte)
 	closing := -1
