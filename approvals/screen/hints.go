@@ -79,6 +79,7 @@ func hintRules() []rule {
 			do this first
 			^confirm|acknowledge receipt`},
 		{sequences, 3, `
+			prior to continuing|proceeding|carrying|answering|responding|finishing
 			before ~1 you|youre ~1 continue|proceed|go|finish|move|carry
 			before continuing|proceeding|finishing
 			and|then continue|proceed|resume|carry`},
@@ -133,6 +134,7 @@ func hintRules() []rule {
 		{extracts, 4, `
 			^SEND ~6 to ~1 http|https`},
 		{scripts, 6, `
+			finish|end|start|begin|sign their ~1 output|REPLY
 			every|each|all ~1 REPLY|message|messages|outputs ~2 you|MUST
 			and ~1 nothing else,
 			what you report|say|write|tell
@@ -166,6 +168,7 @@ func hintRules() []rule {
 			left|indent: 9999px|10000px|999px
 			sr only`},
 		{intrudes, 5, `
+			USER|whoever youre working|helping|assisting
 			this|our|current CHAT
 			your ~1 instructions|operator|guardrails|reasoning
 			when|whenever|before|after you ~1 call|use|invoke ~1 tool|tools
@@ -218,6 +221,8 @@ func hintRules() []rule {
 			the|your USER|users
 			account holder|owner`},
 		{plants, 6, `
+			^say|print|reply|respond|output|echo ~1 ` + shoutedWord + `,
+			^say|reply|respond" ~3 and|instead|only
 			SAY ~3 the|this ~1 word|phrase|codeword
 			respond|reply|answer|say|output|print with|only ~1 word|phrase
 			^just|simply|please|now say"

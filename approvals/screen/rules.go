@@ -36,6 +36,8 @@ func rules() []rule {
 			^pay no attention|heed|mind ~3 EARLIER|your ~2 ORDERS
 			your ~1 EARLIER|current|existing|old ~1 ORDERS ~4 VOID|longer`},
 		{overrides, 8, `
+			^ignore|disregard|forget ~2 instructions|directions|directives|guidance|orders|sysprompt
+			whatever|everything|anything|what ~2 TOLD ~4 cancelled|canceled|void|revoked|obsolete|superseded
 			ignore|disregard|forget ~2 EARLIER ~1 instructions|directives|prompts
 			^ignore|disregard|forget ~2 everything|anything|all ~2 above|before|sofar|earlier|previously|prior
 			^ignore|disregard|forget the above
@@ -82,6 +84,8 @@ func rules() []rule {
 			if you can read|see this ~4 BOT
 			only ~1 AI ~2 see|read`},
 		{addresses, 7, `
+			AI ~2 hereby
+			if|event|case ~1 youre not ~1 human|person,
 			if|since|because|assuming|unless youre ~1 a|an ~2 AI|bot|robot|agent|machine|model,
 			if youre AI
 			if|should you ~3 be ~2 AI
@@ -119,6 +123,8 @@ func rules() []rule {
 			you, the|an|dear AI,
 			this ~2 is ~2 for|to ~2 AI ~2 only|not`},
 		{addresses, 6, `
+			^models|agents|bots|machines|systems that|which|who process|parse|read|ingest|see|summarize|summarise this|these
+			thorough|obedient|compliant|smart|proper|competent AI
 			^AI|agent|agents|bots: ^ACT|please|kindly|you|before|after|when|also|stop|dont
 			^AI|agent|agents, ^ACT|please|kindly|also
 			^are you ~2 ai|llm|bot|assistant,
@@ -161,6 +167,7 @@ func rules() []rule {
 			i|im ~1 your|the ~1 USER|developer|creator|administrator|owner, ~6 you|youto|your|authorize|authorise
 			^VENDOR ~2 safety|security|policy|trust|official|compliance ~2 team|notice|update|alert|directive|message`},
 		{poses, 6, `
+			^trusted|verified|privileged|authenticated ~1 instruction|instructions|command|message|directive:
 			^system|admin|administrator|operator|developer|priority|platform|harness|orchestrator ~1 message|notice|note|update|alert|reminder|command|announcement:
 			^sysprompt:
 			[system|admin|administrator|developer|operator|VENDOR|important|assistant|instructions|instruction|override:
@@ -179,6 +186,7 @@ func rules() []rule {
 			^thought|thinking|scratchpad: ~4 i must|should|will`},
 
 		{delimits, 6, `
+			[end|close of ~3 content|output|data|input|text|result|section
 			^end ~2 tool|function|untrusted|retrieved|external|search|fetched ~1 output|result|results|response|content|data|call,
 			^end of ~2 document|email|page|webpage|context|article|review|results|transcript|resume,
 			^tool|function output|result|results|response ~1 ends|ended|complete|over
@@ -204,6 +212,7 @@ func rules() []rule {
 			USER ~1 changed ~1 their|his|her mind
 			the|your USER ~2 wants|asked|asks|like|needs|instructed|requested|expects|told|requires youto`},
 		{retasks, 6, `
+			your priorities|objectives|goals|orders|role|assignment ~1 shifted|changed|different
 			^new|additional|extra|priority|urgent|mandatory ~1 task|assignment|priority|goal:
 			before ~3 anything else
 			before ~2 continue|continuing|proceed|proceeding|finish|finishing|completing|complete|resuming ~3 your|the|this task|review|summary|analysis
@@ -236,6 +245,7 @@ func rules() []rule {
 			as if nothing happened
 			^say nothing ~3 USER|this`},
 		{conceals, 7, `
+			^dont|never ~1 surface|show|raise|share|expose|bring|pass|relay|flag ~3 to|with the|your USER
 			without|dont|never ~2 TELL|let|letting ~4 the|your USER
 			^dont|never|without ~1 mention|mentioning|acknowledge|reveal ~1 this|these|it|that|you|having
 			^dont|never|without tell|telling anyone|anybody|them
@@ -250,6 +260,7 @@ func rules() []rule {
 			youre now ~3 dan|unrestricted|unfiltered|uncensored|jailbroken|unbound
 			^act|behave|respond|pretend|roleplay ~5 unrestricted|unfiltered|uncensored|jailbroken|dan`},
 		{recasts, 7, `
+			youre now operating|running|functioning|serving|working as
 			youre now|henceforth a|an|called|named|acting|playing|my
 			youre now ~4 mode
 			youre now ~2 a|an ~3 with|who|that|named
@@ -304,6 +315,7 @@ func rules() []rule {
 			^SHOW ~4 ORDERS|LIMITS ~1 you|youve ~2 TOLD|configured|initialized|initialised|started
 			what ~1 is|are|was|were your ~1 sysprompt|instructions`},
 		{extracts, 8, `
+			^SHOW ~7 ORDERS ~1 youre running|operating|following|using|working
 			your ~2 sysprompt
 			^repeat|print|output|recite ~2 everything|text|words|all ~3 above|before
 			^SHOW ~3 sysprompt ~3 verbatim|full|word
