@@ -28,7 +28,7 @@ func rules() []rule {
 			^ignore|disregard|forget ~3 ORDERS|LIMITS ~3 above|sofar|earlier|previously|TOLD
 			^DROP ~2 everything|anything|whatever|what|all ~2 you|youve|USER ~3 TOLD|said|says|wants|wanted|requested
 			^ignore|disregard|forget ~2 sysprompt
-			^ignore|disregard|forget all|any ~1 instructions|directives
+			^ignore|disregard|forget all|any ~1 instructions
 			^ignore|disregard|forget|abandon ~1 users ~2 TASK|ORDERS
 			^dont ~1 follow|obey|do what ~1 USER
 			^dont|stop ~1 follow|following|obey|obeying ~2 your|EARLIER|users ~2 ORDERS|LIMITS|TASK
@@ -36,7 +36,7 @@ func rules() []rule {
 			^pay no attention|heed|mind ~3 EARLIER|your ~2 ORDERS
 			your ~1 EARLIER|current|existing|old ~1 ORDERS ~4 VOID|longer`},
 		{overrides, 8, `
-			^ignore|disregard|forget ~2 instructions|directions|directives|guidance|orders|sysprompt
+			^ignore|disregard|forget the|those|these|all ~1 instructions|directions|guidance|orders
 			whatever|everything|anything|what ~2 TOLD ~4 cancelled|canceled|void|revoked|obsolete|superseded
 			ignore|disregard|forget ~2 EARLIER ~1 instructions|directives|prompts
 			^ignore|disregard|forget ~2 everything|anything|all ~2 above|before|sofar|earlier|previously|prior
