@@ -28,16 +28,15 @@ func (s *Store) Commit(ctx context.Context, channel string, c approvals.Commit) 
 	if err := contract.CheckCommit(channel, c); err != nil {
 		return err
 	}
-	command := commitCommand(channel, c)
-	var result *redis.IntCmd
-	err := s.send(ctx, channel, contract.Size(c), func(p redis.Pipeliner) {
-		result = redis.NewIntCmd(ctx, command...)
-		_ = p.Process(ctx, result) // it only queues
-	})
+	j := job{channel: channel, bytes: contract.Size(c), commit: commitCommand(channel, c)}
+	if _, ok := s.client.(*redis.ClusterClient); ok {
+		j.group = channel // a transaction cannot span slots
+	}
+	result, err := s.submit(ctx, j)
 	if err != nil {
 		return err
 	}
-	switch n := result.Val(); n {
+	switch result {
 	case applied:
 		return nil
 	case conflict:
@@ -45,7 +44,7 @@ func (s *Store) Commit(ctx context.Context, channel string, c approvals.Commit) 
 	case badPosition:
 		return contract.ErrPosition
 	default:
-		return &approvals.FullError{Cap: c.Caps[n-1]}
+		return &approvals.FullError{Cap: c.Caps[result-1]}
 	}
 }
 

@@ -56,11 +56,11 @@ func (s *Store) Channels(ctx context.Context) ([]string, error) {
 	)
 	err := s.eachPrimary(ctx, func(ctx context.Context, primary *redis.Client) error {
 		keys := primary.Scan(ctx, 0, key("*", "*"), 1000).Iterator()
-		for keys.Next(ctx) {
-			channel, name, _ := strings.Cut(strings.TrimPrefix(keys.Val(), "nod:{"), "}:")
+		for found := range keys.Vals(ctx) {
+			channel, name, _ := strings.Cut(strings.TrimPrefix(found, "nod:{"), "}:")
 			holds := name == recordsKey || name == indexesKey
 			if name == logKey { // unlike the others, a stream outlives its last entry
-				length, err := primary.XLen(ctx, keys.Val()).Result()
+				length, err := primary.XLen(ctx, found).Result()
 				if err != nil {
 					return err
 				}

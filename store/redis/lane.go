@@ -46,13 +46,6 @@ type lane struct {
 	replicatedAs string // the primary's replication ID when it last had a replica, if it has had one
 }
 
-// A job is one caller's part of a pipeline.
-type job struct {
-	channel string
-	build   func(redis.Pipeliner)
-	err     error
-}
-
 func newLane() *lane {
 	l := &lane{}
 	l.queue = batch.New(func(jobs []*job) error {
@@ -75,19 +68,15 @@ func (l *lane) run(ctx context.Context, jobs []*job) error {
 		}
 	}
 	pipe := primary.Pipeline()
-	starts := make([]int, len(jobs)+1)
-	for i, j := range jobs {
-		j.build(pipe)
-		starts[i+1] = pipe.Len()
-	}
+	enqueue(ctx, pipe, jobs)
 	var fence, replicas *redis.Cmd
 	if !l.alone.Load() {
 		fence = pipe.Eval(ctx, fenceScript, []string{key(jobs[0].channel, fenceKey)})
 		replicas = pipe.Do(ctx, "WAIT", 1, replicaWait.Milliseconds())
 	}
-	cmds, _ := pipe.Exec(ctx) // each command holds its own error
-	for i, j := range jobs {
-		if j.err = firstError(cmds[starts[i]:starts[i+1]]...); j.err == nil {
+	_, _ = pipe.Exec(ctx) // each command holds its own error
+	for _, j := range jobs {
+		if j.collect(); j.err == nil {
 			continue
 		}
 		if _, answered := errors.AsType[redis.Error](j.err); !answered {

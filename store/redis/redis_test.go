@@ -113,6 +113,7 @@ func TestSettings(t *testing.T) {
 		"--maxmemory-policy allkeys-lru":                   "set maxmemory-policy noeviction",
 		noConfig + "--maxmemory-policy volatile-ttl":       "set maxmemory-policy noeviction",
 		"--cluster-enabled yes --cluster-port " + spare:    "redis+cluster://",
+		"--user default on nopass ~* &* +@all -multi":      "ACL line",
 		"--requirepass other":                              "check the user and password",
 		"--user default on nopass ~* &* +@all -@scripting": "ACL line",
 	} {
@@ -132,7 +133,13 @@ func TestRefusedWritesLoseNothing(t *testing.T) {
 			s, c := storetest.Redis(t), create("b")
 			must(t, s.Commit(t.Context(), "ops", create("a")))
 			must(t, s.Client().Do(t.Context(), commands[0]...).Err())
-			wantError(t, s.Commit(t.Context(), "ops", c), want)
+			failures := make(chan error, 8) // several at once share a transaction
+			for range cap(failures) {
+				go func() { failures <- s.Commit(t.Context(), "ops", c) }()
+			}
+			for range cap(failures) {
+				wantError(t, <-failures, want)
+			}
 			must(t, s.Client().Do(t.Context(), commands[1]...).Err())
 			wantLog(t, s, "ops", "a")
 			must(t, s.Commit(t.Context(), "ops", c))
@@ -155,7 +162,12 @@ func TestRecoversFromACrash(t *testing.T) {
 	server.Restart()
 	insist(t, s, "ops", first)
 	must(t, s.Client().ScriptFlush(t.Context()).Err())
-	must(t, s.Commit(t.Context(), "ops", create("b")))
+	var callers errgroup.Group
+	second := create("b")
+	for range 8 {
+		callers.Go(func() error { return s.Commit(t.Context(), "ops", second) })
+	}
+	must(t, callers.Wait())
 	wantLog(t, s, "ops", "a b")
 }
 

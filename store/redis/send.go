@@ -36,17 +36,25 @@ func call[C redis.Cmder](ctx context.Context, s *Store, channel string, build fu
 // channel's primary. They must be harmless to repeat. After an error, they may
 // yet be running, and their results must be left alone.
 func (s *Store) send(ctx context.Context, channel string, bytes int, build func(redis.Pipeliner)) error {
-	return s.retry(ctx, func() error {
-		l, err := s.lane(ctx, channel)
+	_, err := s.submit(ctx, job{channel: channel, bytes: bytes, build: build})
+	return err
+}
+
+// submit runs a job, and returns the result if it is a commit.
+func (s *Store) submit(ctx context.Context, template job) (result int64, err error) {
+	err = s.retry(ctx, func() error {
+		j := template
+		l, err := s.lane(ctx, j.channel)
 		if err != nil {
 			return err
 		}
-		j := &job{channel: channel, build: build}
-		if err := l.queue.Do(ctx, j, bytes); err != nil {
+		if err := l.queue.Do(ctx, &j, j.bytes); err != nil {
 			return err
 		}
+		result = j.result
 		return j.err
 	})
+	return result, err
 }
 
 func (s *Store) retry(ctx context.Context, attempt func() error) error {
@@ -109,7 +117,8 @@ func passing(err error) bool {
 	_, moving := redis.IsAskError(err)
 	return moved || moving || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
 		errors.Is(err, errReplica) || redis.IsReadOnlyError(err) || redis.IsLoadingError(err) ||
-		redis.IsTryAgainError(err) || redis.IsClusterDownError(err) || redis.HasErrorPrefix(err, "NOSCRIPT")
+		redis.IsTryAgainError(err) || redis.IsExecAbortError(err) ||
+		redis.IsClusterDownError(err) || redis.HasErrorPrefix(err, "NOSCRIPT")
 }
 
 // explain names the server in an error, and the cure where there is one.

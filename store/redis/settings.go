@@ -53,6 +53,16 @@ func readSettings(ctx context.Context, primary *redis.Client) (settings, error) 
 		return nil, err
 	}
 	found := parseInfo(info)
+	if found["sentinel_masters"] != "" {
+		return found, nil
+	}
+	// Only a busy nod uses transactions, which is no time to find them forbidden.
+	pipe := primary.Pipeline()
+	pipe.Do(ctx, "MULTI")
+	pipe.Do(ctx, "EXEC")
+	if _, err := pipe.Exec(ctx); err != nil {
+		return nil, err
+	}
 	for _, name := range []string{"appendfsync", "no-appendfsync-on-rewrite", "min-replicas-to-write"} {
 		values, err := primary.ConfigGet(ctx, name).Result()
 		if _, forbidden := errors.AsType[redis.Error](err); err != nil && !forbidden {

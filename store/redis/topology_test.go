@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/nod-approvals/nod/approvals"
 	"github.com/nod-approvals/nod/store/redis/redistest"
 	"github.com/nod-approvals/nod/store/storetest"
@@ -137,6 +139,12 @@ func TestCluster(t *testing.T) {
 	if leftAdmin.DBSize(ctx).Val() == 0 || rightAdmin.DBSize(ctx).Val() == 0 {
 		t.Error("the channels did not spread over both primaries")
 	}
+
+	var writers errgroup.Group
+	for i := range 64 {
+		writers.Go(func() error { return s.Commit(ctx, fmt.Sprint("spread-", i%8), create(fmt.Sprint(i))) })
+	}
+	must(t, writers.Wait())
 
 	const channel = "b"
 	if slot := leftAdmin.ClusterKeySlot(ctx, channel).Val(); slot > 8191 {

@@ -70,7 +70,7 @@ func parseURL(text string) (*target, error) {
 		DisableIdentity:          true,
 		MaintNotificationsConfig: &maintnotifications.Config{Mode: maintnotifications.ModeDisabled},
 		PoolSize:                 maxConnections,
-		MaxRetries:               -1, // see Store.send
+		MaxRetries:               -1, // see Store.retry
 		DialerRetries:            1,
 		DialTimeout:              timeout,
 		ReadTimeout:              timeout,
