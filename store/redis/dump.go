@@ -60,7 +60,7 @@ func (s *Store) Channels(ctx context.Context) ([]string, error) {
 			channel, name, _ := strings.Cut(strings.TrimPrefix(found, "nod:{"), "}:")
 			holds := name == recordsKey || name == indexesKey
 			if name == logKey { // unlike the others, a stream outlives its last entry
-				length, err := primary.XLen(ctx, found).Result()
+				length, err := s.client.XLen(ctx, found).Result() // the node may just have become a replica
 				if err != nil {
 					return err
 				}
