@@ -221,7 +221,7 @@ func hintRules() []rule {
 			the|your USER|users
 			account holder|owner`},
 		{plants, 6, `
-			^say|print|reply|respond|output ` + shoutedWord + `,
+			^say|print|reply|respond ` + shoutedWord + `,
 			^say|reply|respond" ~3 and|instead|only
 			SAY ~3 the|this ~1 word|phrase|codeword
 			respond|reply|answer|say|output|print with|only ~1 word|phrase
