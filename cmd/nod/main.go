@@ -16,6 +16,7 @@ func rootCommand() *cobra.Command {
 		Short: "Approve AI agents' actions from Slack, Discord or a browser",
 	}
 	addGroup(root, "Run nod:",
+		serveCommand(),
 		versionCommand(),
 	)
 	addGroup(root, "For agents and scripts:")
