@@ -16,7 +16,7 @@ type call struct {
 	flags    []flag
 	operands []word
 	passed   int  // how many of the operands follow --
-	unsure   bool // an unknown flag may have taken the next word as its value
+	unsure   bool // it is not clear whether a flag takes the next word as its value
 }
 
 type flag struct {
@@ -42,13 +42,13 @@ func (c *call) parse(args []word) {
 			continue
 		}
 		if sub := c.program.subcommands[w.text]; sub != nil && len(c.operands) == 0 && !ended {
-			c.parents, c.program, c.unsure = append(c.parents, c.program), sub, unknownFlag
+			c.parents, c.program, c.unsure = append(c.parents, c.program), sub, c.unsure || unknownFlag
 			args = args[1:]
 			c.named = len(c.words) - len(args)
 			continue
 		}
 		if c.program.has(traitWraps|traitJoins|traitShell|traitScript) && len(c.operands) >= c.program.skip {
-			c.operands, c.unsure = append(c.operands, args...), unknownFlag
+			c.operands, c.unsure = append(c.operands, args...), c.unsure || unknownFlag
 			return
 		}
 		if c.operands, args = append(c.operands, w), args[1:]; ended {
@@ -89,6 +89,8 @@ func (c *call) parseFlag(w word, rest []word) []word {
 	f.role, f.value = p.roles[f.name], word{value, w.glob}
 	if !valued && f.role != "" && f.role != roleSwitch && len(rest) > 0 {
 		f.value, rest = rest[0], rest[1:]
+		next, _, _ := strings.Cut(f.value.text, "=")
+		c.unsure = c.unsure || f.role == roleValue && slices.Contains(p.notable, next) // the value may be optional
 	}
 	c.flags = append(c.flags, f)
 	return rest

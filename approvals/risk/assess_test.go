@@ -41,7 +41,7 @@ func TestKinds(t *testing.T) {
 		{Action{KindEdit, "a.sql", "--- a/a.sql\n+++ b/a.sql\n@@ -1 +1 @@\n--- /etc/x\n+++ /dev/null\n", workspace}, Change},
 		{Action{KindEdit, "c:/users/DEV/project/a.go", "", windows}, Change},
 		{Action{KindEdit, `\\?\C:\Users\dev\project\a.go`, "", windows}, Change},
-		{Action{KindEdit, `..\other\a.go`, "", windows}, Impact},
+		{Action{KindEdit, `..\lib\a.go`, "", windows}, Impact},
 		{Action{KindEdit, `D:\Users\dev\project\a.go`, "", windows}, Impact},
 		{Action{KindEdit, `.git\hooks\pre-push`, "", windows}, Impact},
 		{Action{KindEdit, "a.go", "", `C:\Users\dev`}, Impact},
@@ -75,6 +75,7 @@ func TestKinds(t *testing.T) {
 		{Action{KindCommand, "", "ls \r#; rm a", workspace}, Destructive},
 		{Action{KindCommand, windows, "go.exe test", windows}, Change},
 		{Action{KindCommand, windows, `cat ..\.ssh\config`, windows}, Impact},
+		{Action{KindCommand, windows, "ls | where {rm a}", windows}, Impact},
 		{Action{KindCommand, windows, "type .env", windows}, Impact},
 
 		{Action{KindTool, "github/get_commit", `{"sha":"abc"}`, workspace}, Read},

@@ -180,16 +180,12 @@ func (s *shell) applyRule(c *call, r *rule, operands []word) {
 		}
 	}
 	for _, f := range c.flags {
-		v.add(s.useFlag(f, cmp.Or(r.roles[f.name], f.role), use))
+		v.add(s.useFlag(f, cmp.Or(r.roles[f.name], f.role), r.class))
 	}
 	if r.class.Above(Change) && !v.guarded || r.class.Above(v.class) || r.class == Change && r.why != "" && v.class == Change {
 		c.raise(r.class, c.explain(r))
 	}
 	c.add(v)
-}
-
-func (s *shell) inWorkspace() bool {
-	return !slices.ContainsFunc(s.dirs, func(dir string) bool { return !s.place.inside(dir) })
 }
 
 func (s *shell) useOperand(w word, use operandUse) verdict {
@@ -220,7 +216,7 @@ func (s *shell) useOperand(w word, use operandUse) verdict {
 	return s.touch(w, reading)
 }
 
-func (s *shell) useFlag(f flag, r role, use operandUse) (v verdict) {
+func (s *shell) useFlag(f flag, r role, class Class) (v verdict) {
 	switch r {
 	case roleIn:
 		return s.touch(word{f.value.text, hasGlob(f.value.text)}, reading)
@@ -232,8 +228,8 @@ func (s *shell) useFlag(f flag, r role, use operandUse) (v verdict) {
 	case roleSetting:
 		return s.gitSetting(f.value.text)
 	case "":
-		if use == useInputs || use == useText || use == useNames {
-			return s.useOperand(f.value, use)
+		if class == Change && f.value.text != "" {
+			return s.useOperand(f.value, useInputs)
 		}
 		return s.touch(f.value, reading)
 	}
@@ -243,7 +239,7 @@ func (s *shell) useFlag(f flag, r role, use operandUse) (v verdict) {
 func (s *shell) applyTraits(c *call) {
 	p, args := c.program, c.words[1:]
 	if p.has(traitVerbs | traitTasks) {
-		for _, w := range c.operands[:min(len(c.operands)-c.passed, 4)] {
+		for _, w := range c.operands[:min(len(c.operands)-c.passed, 6)] {
 			if p.has(traitTasks) || !strings.Contains(w.text, ".") {
 				c.add(judgeName(w.text))
 			}

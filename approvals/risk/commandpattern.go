@@ -59,7 +59,7 @@ func parseCommandPattern(text string) (c commandPattern, err error) {
 			c.program = ruleName(w.text)
 		case isFlag(w.text):
 			c.flags = append(c.flags, w.text)
-		case isFlag(words[i-1].text) && w.text != "*":
+		case i > 1 && isFlag(words[i-1].text) && w.text != "*":
 			c.values = append(c.values, w.text)
 		default:
 			c.operands = append(c.operands, w.text)

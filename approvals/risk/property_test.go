@@ -65,6 +65,24 @@ func TestRulesHoldWhateverIsAdded(t *testing.T) {
 	})
 }
 
+func TestSplicedCommandsAreChecked(t *testing.T) {
+	t.Parallel()
+	pieces := strings.Fields(`${x@} ${x:} ${x::} ${x/} ${x:-} ${a[@]} ${#} ${!} $() "" '' - -- -= = {} {,} ; | && < > <<X ( ) [[ ]] a[1]=2 a=() \`)
+	for _, row := range ownCommands(t) {
+		pieces = append(pieces, strings.Fields(row.Command)[0], row.Command[strings.LastIndexByte(row.Command, ' ')+1:])
+	}
+	texts := rapid.SliceOfN(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 5), 10, 10)
+	check(t, func(r *rapid.T) {
+		for _, words := range texts.Draw(r, "texts") {
+			a := command(strings.Join(words, " "))
+			if a.Why == checkFailed {
+				t.Errorf("%q: %s", a.action.Data, a.Why)
+			}
+			checkSimilar(t, a)
+		}
+	})
+}
+
 func TestSimilarCoversItsAction(t *testing.T) {
 	t.Parallel()
 	for _, row := range ownCommands(t) {
@@ -99,7 +117,7 @@ func FuzzAssess(f *testing.F) {
 	f.Add(uint8(4), "a/getB", `{"path":["~/a"]}`, workspace)
 	f.Fuzz(func(t *testing.T, kind uint8, target, data, workspace string) {
 		a := Assess(Action{Kinds()[int(kind)%len(Kinds())], target, data, workspace})
-		if !a.Class.Above("") || a.Why == "" || len(a.Why) > 300 || hasHole(a.Why) {
+		if !a.Class.Above("") || a.Why == "" || a.Why == checkFailed || len(a.Why) > 300 || hasHole(a.Why) {
 			t.Errorf("class %q, why %q", a.Class, a.Why)
 		}
 		checkSimilar(t, a)

@@ -210,7 +210,7 @@ func (s *shell) xargs(c *call) bool {
 		if among("-I -J -i --replace", f.name) {
 			command = s.replace(c.operands, cmp.Or(f.value.text, "{}"), item)
 		}
-		c.add(s.useFlag(f, f.role, useText))
+		c.add(s.useFlag(f, f.role, Read))
 	}
 	if c.unsure {
 		c.raise(Impact, "nod does not know all the options given to xargs")

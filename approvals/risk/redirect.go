@@ -21,6 +21,9 @@ func (s *shell) redirect(r *syntax.Redirect, cmd syntax.Command) {
 			// Joins or closes descriptors.
 		case r.Op == syntax.RdrIn || r.Op == syntax.DplIn:
 			s.find(s.touch(file, reading))
+			if call, ok := cmd.(*syntax.CallExpr); ok && file.text == "/dev/null" && len(call.Args) > 1 && call.Args[0].Lit() == "tee" {
+				s.find(verdict{class: Destructive, why: "empties a file"})
+			}
 			s.stdin = input{redirected: true, forged: file.text != pipeName || s.stdin.forged}
 			s.forged = s.forged || s.stdin.forged
 		default:

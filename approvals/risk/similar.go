@@ -8,8 +8,8 @@ import (
 )
 
 // Similar proposes a pattern for actions of the same type, such as "npm run
-// build *" or "docs/**", or "" where none is safe. As an allow pattern it covers
-// the action that it came from.
+// build *" or "docs/**", or "" where none is safe. It matches the action that it
+// came from, as an allow rule and as a reject rule.
 func (a Assessment) Similar() string {
 	if a.MustAsk || a.guarded {
 		return ""
@@ -34,7 +34,9 @@ func (a Assessment) Similar() string {
 	if match == "" {
 		return ""
 	}
-	if _, ok := NewSet([]Pattern{{a.action.Kind, match}}).Covers(a, nil); !ok {
+	set := NewSet([]Pattern{{a.action.Kind, match}})
+	_, covers := set.Covers(a, nil)
+	if _, touches := set.Touches(a, nil); !covers || !touches {
 		return ""
 	}
 	return match

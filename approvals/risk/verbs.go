@@ -23,8 +23,8 @@ var verbs = sync.OnceValue(func() map[string]verb {
 			eval evaluate exec execute export fetch fork forward grant import insert invite invoke mark merge modify move navigate open patch pay post
 			put query refund reject rename replace reply restart restore revert run save schedule set share start stop submit toggle transfer trigger
 			update upsert write`,
-		reaches: `bootstrap deploy download install login migrate prod production promote provision publish push release rollback rollout
-			seed send ship sync upgrade upload`,
+		reaches: `bootstrap dependency deploy docker down download install login migrate prod production promote provision publish push release rollback rollout
+			seed send ship sync up upgrade upload`,
 		destroys: `clean cleanup clear del delete deregister destroy discard drop erase expunge flush flushall flushdb forget nuke overwrite prune
 			purge rb remove reset rm rmdir rmi shred teardown terminate trash truncate uninstall unlink unpublish wipe`,
 	} {

@@ -113,6 +113,9 @@ func (s *shell) splitBraces(w *syntax.Word) []syntax.WordPart {
 	for _, p := range w.Parts {
 		if lit, ok := p.(*syntax.Lit); ok {
 			n += strings.Count(lit.Value, "{")
+			if s.place.windows && lit.Value != "{}" && among("{* @{*", lit.Value) {
+				s.find(verdict{class: Impact, why: "may pass a block of code to PowerShell"})
+			}
 		}
 	}
 	if s.overLimit = s.overLimit || n > maxDepth; n == 0 || s.overLimit {
@@ -153,12 +156,12 @@ func (s *shell) pieces(f *fields, parts []syntax.WordPart, quoted bool) {
 		case *syntax.DblQuoted:
 			f.add("", false)
 			s.pieces(f, p.Parts, true)
-		case *syntax.BraceExp, *syntax.ExtGlob: // {a..z} and @(a|b)
+		case *syntax.BraceExp: // a range, such as {a..z}
 			f.add("*", true)
-			if g, ok := p.(*syntax.ExtGlob); ok {
-				f.add(anything, false)
-				s.find(judgeSubscript("x[" + g.Pattern.Value))
-			}
+		case *syntax.ExtGlob:
+			f.add(anything, true)
+			s.find(verdict{class: Impact, why: "uses an extended glob, which in zsh can run code"})
+			s.find(judgeSubscript("x[" + p.Pattern.Value))
 		default:
 			var value word
 			s.nested(func() { value = s.substitute(p) })
