@@ -89,6 +89,11 @@ func (c card) Stale() bool { return c.Seen != c.Revision }
 // Halted reports whether the request's session is stopped now.
 func (c card) Halted() bool { return c.Run.State == approvals.SessionStopped }
 
+// TellsOfStop reports whether the card is one that its session's stop has caught.
+func (c card) TellsOfStop() bool {
+	return c.Halted() && (c.Status == approvals.Stopped || c.Status == approvals.Pending)
+}
+
 // Open reports whether the request can still be decided.
 func (c card) Open() bool { return c.Status == approvals.Pending && !c.Halted() }
 

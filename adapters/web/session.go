@@ -99,8 +99,8 @@ func (v *visit) sessionReceipt(message string) receipt {
 }
 
 func stopSession(v *visit) (receipt, error) {
-	s, err := v.channel.StopSession(v.ctx, v.person, v.id())
-	return v.sessionReceipt(s.Confirmation.Explain()), err
+	_, err := v.channel.StopSession(v.ctx, v.person, v.id())
+	return v.sessionReceipt("nothing more will be approved in this session"), err
 }
 
 func resumeSession(v *visit) (receipt, error) {

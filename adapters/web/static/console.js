@@ -58,15 +58,19 @@ const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bott
 // Cards keep their places by their layout. Wherever else a button lands on the
 // place of another, a finger may be on its way there, so it is off for a moment.
 let lately = [];
+const timers = new WeakMap();
 function carefully(change) {
   const now = performance.now();
-  lately = lately.filter(({ until }) => until > now).concat(controls().map((place) => ({ ...place, until: now + WARY })));
+  const before = controls().map((place) => ({ ...place, until: now + WARY }));
+  lately = lately.filter(({ until }) => until > now).concat(before);
   change();
   for (const { control, box, purpose } of controls()) {
-    if (!control.form || control.disabled) continue;
+    if (!control.form || (control.disabled && !timers.has(control))) continue;
+    if (before.some((old) => old.control === control && old.box.top === box.top)) continue;
     if (!lately.some((old) => old.purpose !== purpose && overlap(old.box, box))) continue;
     control.disabled = true;
-    setTimeout(() => (control.disabled = false), WARY);
+    clearTimeout(timers.get(control));
+    timers.set(control, setTimeout(() => (control.disabled = false), WARY));
   }
 }
 
@@ -80,11 +84,10 @@ function swapParts(fresh) {
     const next = fresh.getElementById(part.id);
     if (!next || served.get(next) === served.get(part)) continue;
     if (part.matches("[data-open]")) lastAnswer = performance.now();
-    const focused = part.contains(document.activeElement) && purpose(document.activeElement);
-    const hadFocus = part.contains(document.activeElement);
+    const focused = part.contains(document.activeElement) && document.activeElement;
+    const heir = focused && all(focused.localName, next).find((control) => purpose(control) === purpose(focused));
     part.replaceWith(next);
-    const heir = focused && all("a, button, select", next).findLast((control) => purpose(control) === focused);
-    if (hadFocus) (heir || next).focus({ preventScroll: true });
+    if (focused) (heir ?? next).focus({ preventScroll: true }); // never on to another request's button
   }
 }
 
@@ -93,7 +96,11 @@ function addCards(fresh) {
   const list = one("#cards");
   if (!list) return;
   for (const card of all(".card", list)) {
-    if (!fresh.getElementById(card.id)) card.querySelector("footer").replaceChildren(); // out of this person's reach now
+    if (fresh.getElementById(card.id)) continue;
+    const foot = card.querySelector("footer"); // of a card that this person may no longer see
+    foot.replaceChildren();
+    foot.removeAttribute("data-open");
+    served.delete(foot);
   }
   const arrived = all("#cards .card", fresh).filter((card) => !document.getElementById(card.id));
   const idle = !one("[data-open]") && (performance.now() - lastAnswer > LINGER || list.children.length >= MAX_CARDS);
@@ -131,6 +138,21 @@ function refresh() {
   return queued;
 }
 
+// However busy the agents are, a page rests between fetches, and longer after a slow one.
+let latest, catchingUp;
+async function catchUp(version) {
+  latest = version;
+  if (catchingUp || document.hidden || "still" in page) return;
+  catchingUp = true;
+  for (let tried; latest !== tried && latest !== page.version; ) {
+    tried = latest;
+    const start = performance.now();
+    await refresh();
+    await new Promise((wake) => setTimeout(wake, Math.min(3 * (performance.now() - start), 2_000)));
+  }
+  catchingUp = false;
+}
+
 // Listening
 
 // Browsers allow six connections to a server, and a tap must find one free. So a
@@ -141,7 +163,7 @@ let stream, watchdog;
 function hear({ waiting, version }) {
   showOffline(false);
   showCount(waiting);
-  if (version !== page.version && !document.hidden && !("still" in page)) refresh();
+  catchUp(version);
 }
 
 function connectIn(delay) {
@@ -172,7 +194,8 @@ function connect() {
     reconnect();
     // A stream cannot say why it was refused.
     const probe = await fetch("/events", { method: "HEAD", headers: scripted }).catch(() => null);
-    if (probe?.status === 401) location.replace(`/signin?next=${encodeURIComponent("still" in page ? "/" : location.pathname + location.search)}`);
+    const next = "still" in page ? "/" : location.pathname + location.search;
+    if (probe?.status === 401) location.replace(`/signin?next=${encodeURIComponent(next)}`);
   };
 }
 
@@ -196,7 +219,9 @@ async function post(event) {
     const response = await fetch(form.action, { method: "POST", body, headers: scripted, signal: AbortSignal.timeout(SILENCE) });
     const ours = response.headers.get("Content-Type")?.startsWith("text/plain"); // and not a proxy's error page
     if (!ours) throw new Error(response.statusText);
-    toast(await response.text(), !response.ok);
+    const plain = response.ok && form.closest(".card"); // the card itself shows what happened
+    if (plain) one("#news").textContent = await response.text();
+    else toast(await response.text(), !response.ok);
     if (response.ok && body.has("edit")) return location.reload(); // to show the version that now stands
     await refresh();
   } catch {

@@ -1,0 +1,197 @@
+package web_test
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/nod-approvals/nod/adapters/web"
+	"github.com/nod-approvals/nod/approvals"
+	cast "github.com/nod-approvals/nod/approvals/approvalstest"
+)
+
+func TestEveryRouteAgainstEverybody(t *testing.T) {
+	t.Parallel()
+	const (
+		anybody   = "stranger agent neighbour viewer approver"
+		people    = "neighbour viewer approver"
+		viewers   = "viewer approver"
+		approvers = "approver"
+	)
+	routes := map[string]struct{ form, allowed string }{
+		"GET /static/{file}": {"", anybody},
+		"GET /signin":        {"", anybody},
+		"POST /signin":       {"token=" + cast.Token(cast.Bob), anybody},
+
+		"GET /{$}":       {"", people},
+		"GET /events":    {"", people},
+		"GET /channels":  {"", people},
+		"GET /status":    {"", people},
+		"GET /account":   {"", people},
+		"POST /terminal": {"", people},
+		"POST /signout":  {"", people},
+
+		"GET /c/{channel}/requests/{id}": {"", viewers},
+		"GET /c/{channel}/sessions":      {"", viewers},
+		"GET /c/{channel}/sessions/{id}": {"", viewers},
+		"GET /c/{channel}/rules":         {"", viewers},
+		"GET /c/{channel}/history":       {"", viewers},
+		"GET /c/{channel}/export":        {"", viewers},
+
+		"POST /c/{channel}/test":                   {"", approvers},
+		"POST /c/{channel}/stop":                   {"", approvers},
+		"POST /c/{channel}/resume":                 {"stop=1", approvers},
+		"POST /c/{channel}/mode":                   {"mode=full", approvers},
+		"POST /c/{channel}/requests/{id}/decision": {"verdict=approve&revision=0", approvers},
+		"POST /c/{channel}/sessions/{id}/stop":     {"", approvers},
+		"POST /c/{channel}/sessions/{id}/resume":   {"stop=1", approvers},
+		"POST /c/{channel}/sessions/{id}/mode":     {"mode=full", approvers},
+		"POST /c/{channel}/sessions/{id}/undo":     {"", approvers},
+		"POST /c/{channel}/rules/{id}/revoke":      {"", approvers},
+	}
+	cookies := map[string]string{
+		"stranger": "", "agent": cast.Token(cast.Agent), "neighbour": cast.Token(cast.Neighbour),
+		"viewer": cast.Token(cast.Viewer), "approver": cast.Token(cast.Alice),
+	}
+
+	for _, pattern := range web.Patterns() {
+		route, listed := routes[pattern]
+		if pattern == "/" {
+			continue // what is not found
+		} else if !listed {
+			t.Fatalf("%s is missing from the table", pattern)
+		}
+		t.Run(pattern, func(t *testing.T) {
+			t.Parallel()
+			s := newSite(t)
+			must(s.ops.Attach(t.Context(), cast.Agent, approvals.Attachment{Runner: "r", Session: "release-42", CanUndo: true}))
+			s.decide(cast.Bob, s.ask(command("git push confidential-1")), approvals.Decision{Verdict: approvals.Cancel, Scope: approvals.ScopeAlways})
+			r := s.ask(command("git push confidential-2"))
+			method, path, _ := strings.Cut(pattern, " ")
+			path = strings.NewReplacer("{$}", "", "{file}", "base.css", "{channel}", "ops", "requests/{id}", "requests/"+r.ID,
+				"sessions/{id}", "sessions/"+r.SessionID, "rules/{id}", "rules/"+must(s.ops.Rules(t.Context()))[0].ID).Replace(path)
+			var form url.Values
+			if method == http.MethodPost {
+				form = must(url.ParseQuery(route.form))
+				forged := s.request(cookies["approver"], path, form)
+				forged.Header.Set("Sec-Fetch-Site", "cross-site")
+				s.send(forged).expect(t, http.StatusForbidden, "another site")
+			}
+			start := must(s.ops.Head(t.Context()))
+
+			for who := range strings.FieldsSeq(anybody) {
+				request := s.request(cookies[who], path, form)
+				request.Header.Set("Nod-Script", "1") // so that a stranger gets a status, not a redirect
+				got := s.send(request)
+				want := []int{http.StatusForbidden}
+				if strings.Contains(route.allowed, who) {
+					want = []int{http.StatusOK, http.StatusSeeOther}
+				} else if who == "stranger" {
+					want = []int{http.StatusUnauthorized}
+				}
+				if !slices.Contains(want, got.status) {
+					t.Errorf("%s gets %d, want %v: %.200s", who, got.status, want, got.body)
+				}
+				if !strings.Contains(viewers, who) && (strings.Contains(got.body, "confidential") || strings.Contains(got.body, "#ops")) {
+					t.Errorf("%s learns of the channel's affairs", who)
+				}
+				if who == "viewer" && strings.Contains(got.body, `method="post" action="/c/`) {
+					t.Error("a viewer gets buttons")
+				}
+				if !strings.Contains(got.header.Get("Content-Security-Policy"), "frame-ancestors 'none'") {
+					t.Error("the answer may be framed")
+				}
+			}
+			for _, e := range must(s.ops.Events(t.Context(), approvals.LogRange{After: start, Limit: 100})) {
+				if e.Via == "web" && e.Type != approvals.EventRefused && e.By[0] != "alice" {
+					t.Errorf("%v caused %s", e.By, e.Type)
+				}
+			}
+		})
+	}
+}
+
+func TestRefreshShowsNothingOfOtherChannels(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	r := s.ask(command("git push confidential"))
+	for _, channel := range []string{"ops", "lab"} {
+		got := s.get(cast.Neighbour, "/?shown="+url.QueryEscape(channel+" "+r.ID+" 0 false"))
+		if got.expect(t, http.StatusOK); strings.Contains(got.body, r.ID) {
+			t.Errorf("naming the card as one of %s shows it", channel)
+		}
+	}
+	s.get(cast.Alice, "/?shown=nonsense").expect(t, http.StatusBadRequest, "does not name a card")
+}
+
+// Another port of the same host gets the cookie, so SameSite alone would not do.
+func TestAnotherSiteCannotApprove(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	r := s.ask(command("git push origin main"))
+	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, `<html><form method="post" action="%s/decision"><input name="verdict" value="approve">
+			<input name="revision" value="0"><button>Go</button></form>`, s.URL+requestPath(r))
+	}))
+	t.Cleanup(other.Close)
+
+	b := s.signIn(t, desktop, cast.Alice, "/")
+	b.do(chromedp.Navigate(other.URL))
+	b.tap("form", "Go")
+	b.sees("main", "That came from another site")
+	s.expect(r, "pending")
+}
+
+func TestStream(t *testing.T) {
+	t.Parallel()
+	listen := func(t *testing.T) (s *site, secret string, stream *bufio.Reader) {
+		t.Parallel()
+		s = newSite(t)
+		secret = must(s.service.SignIn(t.Context(), cast.Alice))
+		response, err := s.Client().Do(s.request(secret, "/events", nil))
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { response.Body.Close() })
+		stream = bufio.NewReader(response.Body)
+		s.ask(command("git push a"))
+		hear(stream, `"waiting":1,`)
+		return s, secret, stream
+	}
+
+	t.Run("ends on shutdown", func(t *testing.T) {
+		s, _, stream := listen(t)
+		s.shutdown()
+		must(io.ReadAll(stream))
+	})
+	t.Run("ends after signing out", func(t *testing.T) {
+		s, secret, stream := listen(t)
+		must(0, s.service.SignOut(t.Context(), secret))
+		s.ask(command("git push b"))
+		if rest := must(io.ReadAll(stream)); strings.Contains(string(rest), `"waiting":2,`) {
+			t.Errorf("it went on: %s", rest)
+		}
+	})
+	t.Run("drops a channel that is taken away", func(t *testing.T) {
+		s, _, stream := listen(t)
+		settings := cast.Settings()
+		settings.Channels["ops"].Approvers = []string{"bob"}
+		s.service.Reload(settings)
+		hear(stream, `"waiting":0,`)
+	})
+}
+
+// hear reads a stream up to a line with the text.
+func hear(stream *bufio.Reader, text string) {
+	for line := ""; !strings.Contains(line, text); {
+		line = must(stream.ReadString('\n'))
+	}
+}
