@@ -81,8 +81,7 @@ func (o outlook) awaitChange(ctx context.Context) {
 // streamEvents tells the script how many requests wait, and when to fetch its page again.
 // Each message is authorised afresh.
 func streamEvents(v *visit) error {
-	stream := http.NewResponseController(v.w)
-	_ = stream.SetReadDeadline(time.Time{}) // the server's would end the request's context
+	stream := v.stream()
 	v.w.Header().Set("Content-Type", "text/event-stream")
 	v.w.Header().Set("X-Accel-Buffering", "no")
 
@@ -91,9 +90,8 @@ func streamEvents(v *visit) error {
 		if err != nil {
 			break // the script reconnects, and says that it is cut off until then
 		}
-		_ = stream.SetWriteDeadline(time.Now().Add(patience))
-		fmt.Fprintf(v.w, "data: {\"waiting\":%d,\"version\":%q}\n\n", o.Waiting, o.Version)
-		if stream.Flush() != nil || v.r.Method == http.MethodHead {
+		_, err = fmt.Fprintf(stream, "data: {\"waiting\":%d,\"version\":%q}\n\n", o.Waiting, o.Version)
+		if err != nil || v.r.Method == http.MethodHead {
 			break
 		}
 		rested := time.After(breather)

@@ -26,6 +26,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"join":     strings.Join,
 		"sentence": sentence,
 		"capital":  capital,
+		"spaced":   spaced,
 		"count":    count,
 		"number":   number,
 		"static":   func(name string) string { return "/static/" + name + "?v=" + staticVersion() },

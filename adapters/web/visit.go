@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -8,6 +9,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/nod-approvals/nod/approvals"
 )
@@ -129,6 +131,21 @@ func (v *visit) say(status int, message string) {
 func (v *visit) redirect(path string) error {
 	http.Redirect(v.w, v.r, path, http.StatusSeeOther)
 	return nil
+}
+
+// A stream is a response that may take any time, as long as the browser keeps reading.
+type stream struct{ w http.ResponseWriter }
+
+func (v *visit) stream() stream {
+	_ = http.NewResponseController(v.w).SetReadDeadline(time.Time{}) // the server's would end the request's context
+	return stream{v.w}
+}
+
+func (s stream) Write(p []byte) (int, error) {
+	response := http.NewResponseController(s.w)
+	_ = response.SetWriteDeadline(time.Now().Add(patience))
+	n, err := s.w.Write(p)
+	return n, cmp.Or(err, response.Flush())
 }
 
 func (v *visit) fail(err error) {

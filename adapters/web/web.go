@@ -73,6 +73,8 @@ func (c *console) routes() map[string]http.Handler {
 		"GET /c/{channel}/sessions":      c.viewing(sessionsPage),
 		"GET /c/{channel}/sessions/{id}": c.viewing(sessionPage),
 		"GET /c/{channel}/rules":         c.viewing(rulesPage),
+		"GET /c/{channel}/history":       c.viewing(historyPage),
+		"GET /c/{channel}/export":        c.viewing(export),
 
 		"POST /c/{channel}/test":                   c.acting(sendTest),
 		"POST /c/{channel}/stop":                   c.acting(stopChannel),

@@ -40,4 +40,5 @@ func count(n int, noun string) string {
 type moment struct{ time.Time }
 
 func (m moment) ISO() string    { return m.UTC().Format(time.RFC3339) }
+func (m moment) Short() string  { return m.Format("2 Jan 2006, 15:04") }
 func (m moment) String() string { return m.Format("2 Jan 2006, 15:04:05 MST") }

@@ -35,7 +35,7 @@ function showOffline(offline) {
 
 const skew = page.now - Date.now(); // deadlines go by the server's clock
 function showTimes(root = document) {
-  for (const time of all("time", root)) {
+  for (const time of all("time:not([data-exact])", root)) {
     const seconds = (Date.parse(time.dateTime) - Date.now() - skew) / 1000;
     const far = Math.abs(seconds);
     const [size, unit] = far < 3570 ? [60, "min"] : far < 172_800 ? [3600, "h"] : [86_400, "days"];
