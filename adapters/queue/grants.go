@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -8,57 +9,67 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
-
-	"github.com/nod-approvals/nod/approvals"
 )
 
 // A grant notes that an entry was told "approved", in case a stop must take that
-// back. It reads SESSION/TIME/REQUEST/ADDRESS, and lasts as long as a reply.
-type grant string
+// back. It lasts until the action has a result, or the reply is gone. Grants are
+// kept only in Redis, since an agent that never reports leaves a day's worth.
+type grant struct {
+	session, request string
+	approved         time.Time
+	to               address
+}
 
-func (g grant) parts() (session, request string, to address) {
+// member puts a session's grants together, in the order of their requests.
+func (g grant) member() string {
+	return fmt.Sprintf("%s/%s/%d/%s", g.session, g.request, g.approved.UnixMilli(), g.to)
+}
+
+func parseGrant(member string) grant {
 	var parts [4]string
-	copy(parts[:], strings.SplitN(string(g), "/", 4))
-	return parts[0], parts[2], address(parts[3])
+	copy(parts[:], strings.SplitN(member, "/", len(parts)))
+	millis, _ := strconv.ParseInt(parts[2], 10, 64)
+	return grant{parts[0], parts[1], time.UnixMilli(millis), address(parts[3])}
 }
 
-func grantPrefix(session string, approved time.Time) string {
-	return fmt.Sprintf("%s/%013d/", session, approved.UnixMilli())
-}
-
-func (w *write) grant(to address, r approvals.Request) {
-	member := grantPrefix(r.SessionID, r.DecidedAt) + r.ID + "/" + string(to)
-	w.add("ZADD", w.grants(), 0, member)
-	w.add("ZADD", w.grantsByTime(), r.DecidedAt.UnixMilli(), member)
-}
+func (w *write) addGrant(g grant) { w.add("ZADD", w.grants(), 0, g.member()) }
 
 func (w *write) dropGrants(grants []grant) {
-	if len(grants) == 0 {
-		return
-	}
 	members := make([]any, len(grants))
 	for i, g := range grants {
-		members[i] = string(g)
+		members[i] = g.member()
 	}
-	w.add("ZREM", w.grants(), members...)
-	w.add("ZREM", w.grantsByTime(), members...)
+	if len(members) > 0 {
+		w.add("ZREM", w.grants(), members...)
+	}
 }
 
-// grantsUntil returns the newest grants up to a time, of a session or with none of the channel.
-func (l *ledger) grantsUntil(ctx context.Context, session string, until time.Time, limit int) ([]grant, error) {
-	var cmd *redis.StringSliceCmd
-	if session == "" {
-		cmd = l.rdb.ZRevRangeByScore(ctx, l.grantsByTime(), &redis.ZRangeBy{
-			Min: "-inf", Max: strconv.FormatInt(until.UnixMilli(), 10), Count: int64(limit),
-		})
-	} else {
-		cmd = l.rdb.ZRevRangeByLex(ctx, l.grants(), &redis.ZRangeBy{
-			Min: "[" + session + "/", Max: "[" + grantPrefix(session, until) + "~", Count: int64(limit),
-		})
+// dropGrantsOf drops a request's grants, if it has any.
+func (w *write) dropGrantsOf(session, request string) {
+	prefix := session + "/" + request + "/"
+	w.add("ZREMRANGEBYLEX", w.grants(), "["+prefix, "["+prefix+"~")
+}
+
+// A sweep goes through the grants that were made up to a time, a page at a time.
+type sweep struct {
+	session string // empty for the whole channel
+	until   time.Time
+
+	before string // the last member seen
+	done   bool
+}
+
+func (s *sweep) next(ctx context.Context, l *ledger, limit int) ([]grant, error) {
+	members, err := l.rdb.ZRevRangeByLex(ctx, l.grants(), &redis.ZRangeBy{
+		Min: "[" + s.session, Max: "(" + cmp.Or(s.before, s.session+"~"), Count: int64(limit),
+	}).Result()
+	var grants []grant
+	for _, member := range members {
+		if g := parseGrant(member); !g.approved.After(s.until) {
+			grants = append(grants, g)
+		}
+		s.before = member
 	}
-	grants := make([]grant, len(cmd.Val()))
-	for i, member := range cmd.Val() {
-		grants[i] = grant(member)
-	}
-	return grants, cmd.Err()
+	s.done = len(members) < limit
+	return grants, err
 }

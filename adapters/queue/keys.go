@@ -22,9 +22,8 @@ func (k keys) state() string { return string(k) + "q:state" }
 // waiting is a hash of waits, by address.
 func (k keys) waiting() string { return string(k) + "q:waiting" }
 
-// These sorted sets hold the same grants, in byte order and by time.
-func (k keys) grants() string       { return string(k) + "q:grants" }
-func (k keys) grantsByTime() string { return string(k) + "q:grants-by-time" }
+// grants is a sorted set of grants, in byte order.
+func (k keys) grants() string { return string(k) + "q:grants" }
 
 // taken is a short stream that tells the intake whose entries have been deleted.
 func (k keys) taken() string { return string(k) + "q:taken" }

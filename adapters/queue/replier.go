@@ -14,9 +14,9 @@ const (
 	// pageSize bounds each kind of work in a round, so that none holds up the others.
 	pageSize = 64
 	// placeEvery is how many events may pass before their place is worth a write of its own.
-	placeEvery = 5000
+	placeEvery = 1000
 	// tidyEvery is how often old grants are dropped.
-	tidyEvery = time.Minute
+	tidyEvery = time.Hour
 )
 
 // A replier writes all of a channel's replies, in rounds of one write each.
@@ -40,14 +40,18 @@ type replier struct {
 	due     []address // waits that an event has touched
 	carried []address // waits of an earlier term, not yet looked at
 	stops   []stop    // whose grants have not all been taken back
-	untidy  bool      // there may be old grants
+	tidying *sweep    // of old grants
+
+	next *write // what can wait for the next write
 }
 
 // A stop is of one session, or with none of the channel.
 type stop struct {
-	session string
-	at      approvals.Position
+	sweep
+	at approvals.Position
 }
+
+func oldGrants() *sweep { return &sweep{until: time.Now().Add(-replyLife)} }
 
 func newReplier(ctx context.Context, c *approvals.Channel, l *ledger) (*replier, error) {
 	head, err := c.Head(ctx)
@@ -59,7 +63,8 @@ func newReplier(ctx context.Context, c *approvals.Channel, l *ledger) (*replier,
 		return nil, err
 	}
 	r := &replier{
-		channel: c, ledger: l, start: place, place: place, room: newWaitingRoom(), untidy: true,
+		channel: c, ledger: l, start: place, place: place, room: newWaitingRoom(),
+		tidying: oldGrants(), next: &write{keys: l.keys},
 		batches: make(chan batch, len(l.agents)), // an agent has one at a time
 		events:  make(chan []approvals.Event, 1),
 	}
@@ -97,7 +102,7 @@ func (r *replier) run(ctx context.Context) error {
 			case b := <-r.batches:
 				r.taken = append(r.taken, b)
 			case <-tidy.C:
-				r.untidy = true
+				r.tidying = oldGrants()
 			case <-ctx.Done():
 				return ctx.Err()
 			}
@@ -115,7 +120,7 @@ func (r *replier) run(ctx context.Context) error {
 }
 
 func (r *replier) hasWork() bool {
-	return len(r.taken)+len(r.due)+len(r.carried)+len(r.stops) > 0 || r.untidy || r.unsaved >= placeEvery
+	return len(r.taken)+len(r.due)+len(r.carried)+len(r.stops) > 0 || !r.tidying.done || r.unsaved >= placeEvery
 }
 
 // note works out which replies some events may call for.
@@ -125,10 +130,12 @@ func (r *replier) note(events []approvals.Event) {
 		r.unsaved++
 		switch e.Type {
 		case approvals.EventSessionStopped, approvals.EventChannelStopped:
-			r.stops = append(r.stops, stop{e.SessionID, e.Position})
+			r.stops = append(r.stops, stop{sweep{session: e.SessionID, until: e.Position.Time()}, e.Position})
 			r.epoch.Add(1)
 		case approvals.EventSessionPaused, approvals.EventSessionContinued:
 			r.epoch.Add(1)
+		case approvals.EventCompleted, approvals.EventFailed:
+			r.next.dropGrantsOf(e.SessionID, e.Request)
 		}
 		// A pause ends with the outcome of its warning, which is one of the session's requests.
 		if _, settles := e.Outcome(); settles {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -143,6 +144,19 @@ func (a agent) expect(entry string, statuses ...approvals.Status) reply {
 		}
 	}
 	return replies[len(replies)-1]
+}
+
+func (a agent) refused(entry, cause string) {
+	a.t.Helper()
+	if got := a.expect(entry, "invalid"); !strings.Contains(got.Error, cause) {
+		a.t.Errorf("the error %q does not say %q", got.Error, cause)
+	}
+}
+
+func connect(t testing.TB, options *redis.Options) *redis.Client {
+	client := redis.NewClient(options)
+	t.Cleanup(func() { _ = client.Close() })
+	return client
 }
 
 func inSession(session, summary string) string {

@@ -3,7 +3,6 @@ package queue
 import (
 	"context"
 	"slices"
-	"time"
 
 	"github.com/nod-approvals/nod/approvals"
 )
@@ -31,21 +30,19 @@ func (r *replier) round(ctx context.Context) error {
 		}
 	}
 	for _, g := range revoked {
-		session, request, _ := g.parts()
-		now.want(session, request)
+		now.want(g.session, g.request)
 	}
 	if err := now.load(ctx, r.channel); err != nil {
 		return err
 	}
 
-	w := &write{keys: r.ledger.keys}
+	w, unhurried := r.next, len(r.next.args)
 	for _, to := range touched {
 		r.answerWait(w, to, now)
 	}
 	for _, g := range revoked {
-		_, id, to := g.parts()
-		if request, ok := now.request(id); ok && request.Result == "" {
-			w.answer(to, stoppedReply(request))
+		if request, ok := now.request(g.request); ok && request.Result == "" {
+			w.answer(g.to, stoppedReply(request))
 		}
 	}
 	w.dropGrants(revoked)
@@ -58,10 +55,10 @@ func (r *replier) round(ctx context.Context) error {
 		return err
 	}
 
-	if len(taken) == 0 && len(w.args) == 0 && r.unsaved < placeEvery {
+	if len(taken) == 0 && len(w.args) == unhurried && r.unsaved < placeEvery {
 		return nil
 	}
-	r.unsaved = 0
+	r.unsaved, r.next = 0, &write{keys: w.keys}
 	return r.ledger.commit(ctx, w, taken, r.safePlace())
 }
 
@@ -83,9 +80,8 @@ func (r *replier) nextRevoked(ctx context.Context) ([]grant, error) {
 	if len(r.stops) == 0 {
 		return nil, nil
 	}
-	first := r.stops[0]
-	grants, err := r.ledger.grantsUntil(ctx, first.session, first.at.Time(), pageSize)
-	if len(grants) < pageSize {
+	grants, err := r.stops[0].next(ctx, r.ledger, pageSize)
+	if r.stops[0].done {
 		r.stops = r.stops[1:]
 	}
 	return grants, err
@@ -93,12 +89,10 @@ func (r *replier) nextRevoked(ctx context.Context) ([]grant, error) {
 
 // tidy drops a page of the grants that have outlived their replies.
 func (r *replier) tidy(ctx context.Context, w *write) error {
-	if !r.untidy {
+	if r.tidying.done {
 		return nil
 	}
-	const limit = 1000
-	old, err := r.ledger.grantsUntil(ctx, "", time.Now().Add(-replyLife), limit)
-	r.untidy = len(old) == limit
+	old, err := r.tidying.next(ctx, r.ledger, 500)
 	w.dropGrants(old)
 	return err
 }
@@ -153,7 +147,7 @@ func (r *replier) answerWait(w *write, to address, now *view) {
 func (w *write) settle(to address, r approvals.Request) {
 	w.answer(to, requestReply(r))
 	if r.Outcome() == approvals.Approved && r.Result == "" {
-		w.grant(to, r)
+		w.addGrant(grant{r.SessionID, r.ID, r.DecidedAt, to})
 	}
 }
 

@@ -119,9 +119,13 @@ func (f Filter) follow(ctx context.Context, c *approvals.Channel, after approval
 			waiting, cancel = context.WithDeadline(ctx, f.Until)
 			defer cancel()
 		}
+		var awaited []approvals.Event
 		for over := false; ctx.Err() == nil && !over; {
 			over = waiting.Err() != nil // one last look
 			head, err := c.Head(ctx)
+			if n := len(awaited); n > 0 && head.IsZero() {
+				head = awaited[n-1].Position // it has been pruned already
+			}
 			if err == nil && head.Compare(after) > 0 {
 				for e, err := range f.events(ctx, c, within(f.period(), after, justAfter(head))) {
 					if ctx.Err() != nil || !yield(e, err) || err != nil {
@@ -134,7 +138,7 @@ func (f Filter) follow(ctx context.Context, c *approvals.Channel, after approval
 				err = idle()
 			}
 			if err == nil {
-				if _, err = c.Await(waiting, after); waiting.Err() != nil {
+				if awaited, err = c.Await(waiting, after); waiting.Err() != nil {
 					continue
 				}
 			}
