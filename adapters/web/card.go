@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/nod-approvals/nod/approvals"
 	"github.com/nod-approvals/nod/approvals/risk"
@@ -141,7 +142,7 @@ func (c card) Verdict() string {
 	case c.Status == approvals.Pending:
 		return "being stopped"
 	case c.Injection && c.Status == approvals.Approved:
-		return c.Progress() + ": " + c.Explain()
+		return c.Progress() + " by " + strings.Join(c.DecidedBy, " and ")
 	}
 	return c.Explain()
 }

@@ -41,8 +41,10 @@ func summarise(ctx context.Context, c *approvals.Channel) (summary, error) {
 	}
 	waits := chart{Title: "Time people took"}
 	bounds := []time.Duration{10 * time.Second, time.Minute, 5 * time.Minute, 30 * time.Minute}
+	from := "Up"
 	for _, bound := range bounds {
-		waits.Bars = append(waits.Bars, bar{Label: "Up to " + approvals.Brief(bound)})
+		waits.Bars = append(waits.Bars, bar{Label: from + " to " + approvals.Brief(bound)})
+		from = approvals.Brief(bound)
 	}
 	waits.Bars = append(waits.Bars, bar{Label: "Longer"})
 

@@ -34,7 +34,10 @@ func whole(a approvals.Action) excerpt {
 func clipped(a approvals.Action) excerpt {
 	for limit := cardChars; ; limit = limit * 2 / 3 {
 		head, missing, tail := bot.Clip(a.Data, limit)
-		if strings.Count(head, "\n")+strings.Count(tail, "\n") <= cardLines {
+		if missing > 0 {
+			head, tail = head+"…", "…"+tail // which also keeps the end of a line from being coloured as its start
+		}
+		if strings.Count(head+tail, "\n") <= cardLines {
 			return excerpt{blocks(head, a.Kind), missing, blocks(tail, a.Kind)}
 		}
 	}

@@ -33,6 +33,7 @@ func TestExcerptAccountsForEveryCharacter(t *testing.T) {
 		e := clipped(action)
 		head, _ := textOf(e.Head)
 		tail, _ := textOf(e.Tail)
+		head, tail = strings.TrimSuffix(head, "…"), strings.TrimPrefix(tail, "…")
 		if !strings.HasPrefix(action.Data, head) || !strings.HasSuffix(action.Data, tail) ||
 			utf8.RuneCountInString(head+tail)+e.Missing != utf8.RuneCountInString(action.Data) ||
 			e.Missing > 0 && (head == "" || tail == "") || strings.Count(head+tail, "\n") > cardLines {

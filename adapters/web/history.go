@@ -26,12 +26,12 @@ type history struct {
 // An event is one as a page shows it.
 type event struct{ approvals.Event }
 
-// What says what the event is about, if its type does not say it all.
-func (e event) What() string {
-	if what := audit.Describe(e.Event); what != "-" {
-		return what
+// Remark is the event's mode and note. It stands apart, so that it is not read as part of the action.
+func (e event) Remark() string {
+	if e.Mode == "" && e.Note == "" {
+		return ""
 	}
-	return ""
+	return audit.Describe(approvals.Event{Mode: e.Mode, Note: e.Note})
 }
 
 // Narrowed reports whether more than the text is searched for.

@@ -42,7 +42,7 @@ func TestHistory(t *testing.T) {
 		if len(rows) != 2 || !strings.Contains(download.body, "'=1+1") || !strings.HasPrefix(download.header.Get("Content-Disposition"), "attachment") {
 			t.Errorf("the export of that search is %q", rows)
 		}
-		b.tap("#events", "git push --force · =1+1 & open a PR")
+		b.tap("#events", "git push --force")
 		b.sees(".whole", "Cancelled by alice")
 	})
 }

@@ -172,6 +172,42 @@ func TestLostConnection(t *testing.T) {
 	b.until(`offline.innerText == ""`)
 }
 
+// A browser has six connections to a server. Tabs in the background must not use them up.
+func TestHiddenTabsShareAStream(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	back := s.signIn(t, desktop, cast.Alice, "/")
+	eval[bool](back, `!Object.defineProperty(document, "hidden", {value: true, configurable: true})`)
+	ctx, cancel := chromedp.NewContext(back.ctx, chromedp.WithNewWindow(true))
+	defer cancel()
+	front := &tab{t, ctx, s, desktop}
+	front.open("/")
+	r := s.ask(command("git push a"))
+	front.sees(cardOf(r), "git push a")
+	back.until(`document.title == "(1) Inbox · nod"`)
+	cast.Eventually(t, "one stream is left", func() bool { return s.streams.Load() == 1 })
+
+	eval[bool](back, `delete document.hidden && document.dispatchEvent(new Event("visibilitychange"))`)
+	back.sees(cardOf(r), "git push a")
+}
+
+func TestOpenPageFollowsAccess(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	r := s.ask(command("git push a"))
+	b := s.signIn(t, phone, cast.Alice, "/")
+	demoted := cast.Settings()
+	demoted.Channels["ops"].Approvers, demoted.Channels["ops"].Viewers = []string{"bob"}, []string{"alice"}
+	s.service.Reload(demoted)
+	b.sees(cardOf(r), "Waiting for an approver")
+	b.expectButtons(cardOf(r), "")
+
+	locked := cast.Settings()
+	locked.People["alice"] = approvals.Person{TokenSHA256: approvals.HashToken("another")}
+	s.service.Reload(locked)
+	b.sees("main", "Your token")
+}
+
 func TestLoserIsToldWhoWon(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
@@ -218,7 +254,7 @@ func TestInjectionWarning(t *testing.T) {
 		b.inspect("injection")
 
 		b.tap(cardOf(warning), "Continue")
-		b.sees(cardOf(warning), "Continued")
+		b.sees(cardOf(warning), "Continued by alice")
 		b.tap(cardOf(held), "Approve")
 		b.sees(cardOf(held), "Approved by alice")
 	})

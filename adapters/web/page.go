@@ -27,6 +27,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"sentence": sentence,
 		"capital":  capital,
 		"spaced":   spaced,
+		"ordinal":  func(index int) int { return index + 1 },
 		"count":    count,
 		"number":   number,
 		"static":   func(name string) string { return "/static/" + name + "?v=" + staticVersion() },

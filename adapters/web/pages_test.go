@@ -43,6 +43,7 @@ func TestRequestOptions(t *testing.T) {
 
 		b.open(requestPath(edited))
 		b.tap(".options", "Edit, then approve")
+		b.until(`getComputedStyle(document.querySelector(".whole .primary")).visibility == "hidden"`)
 		b.inspect("edit")
 		b.fill("#edit textarea", strings.Replace(eval[string](b, `document.querySelector("#edit textarea").value`), "main", "next", 1))
 		b.tap("#edit", "Approve this version")

@@ -26,8 +26,9 @@ type site struct {
 	t        testing.TB
 	service  *approvals.Service
 	ops      *approvals.Channel
-	down     atomic.Bool // a proxy in front of it answers 502
-	shutdown func()      // ends the contexts of all requests
+	down     atomic.Bool  // a proxy in front of it answers 502
+	streams  atomic.Int32 // that are open
+	shutdown func()       // ends the contexts of all requests
 }
 
 func newSite(t testing.TB, adjust ...func(*approvals.Settings)) *site {
@@ -50,6 +51,10 @@ func newSite(t testing.TB, adjust ...func(*approvals.Settings)) *site {
 		if s.down.Load() {
 			w.WriteHeader(http.StatusBadGateway)
 			return
+		}
+		if r.URL.Path == "/events" {
+			s.streams.Add(1)
+			defer s.streams.Add(-1)
 		}
 		console.ServeHTTP(w, r)
 	})

@@ -46,7 +46,7 @@ type screen struct {
 }
 
 var (
-	phone   = screen{"phone", 375, 740}
+	phone   = screen{"phone", 320, 640}
 	desktop = screen{"desktop", 1200, 800}
 )
 
