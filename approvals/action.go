@@ -47,10 +47,6 @@ func (a Action) masked() Action {
 	return Action{a.Kind, screen.Mask(a.Summary), screen.Mask(a.Target), screen.Mask(a.Data), screen.Mask(a.Reason)}
 }
 
-func (a Action) assess(workspace string) risk.Assessment {
-	return risk.Assess(risk.Action{Kind: a.Kind, Target: a.Target, Data: a.Data, Workspace: workspace})
-}
-
 func (a *Action) validate() error {
 	a.Kind = cmp.Or(a.Kind, risk.KindCustom)
 	if strings.TrimSpace(a.Summary) == "" && strings.TrimSpace(a.Target) == "" && strings.TrimSpace(a.Data) == "" {

@@ -58,18 +58,24 @@ func (s *state) newRequest(id string, at time.Time, timeout time.Duration) *Requ
 
 // classify gives r an action. Everything is judged on the original, and only the masked text is kept.
 func (s *state) classify(r *Request, original Action) risk.Assessment {
-	a := original.assess(r.Workspace)
-	r.Class, r.Why = a.Class, Line(screen.Mask(a.Why), 200)
-	if r.basis.Floor.Above(a.Class) {
-		r.Class, r.Why = r.basis.Floor, "the agent marked it "+string(r.basis.Floor)
-	}
-
+	a := s.assess(original, r.Workspace)
 	r.Action = original.masked()
 	r.Gist, r.Masked = r.Action.gist(), r.Action != original
 	r.Editable = r.Editable && !r.Masked
+
+	r.Class, r.Why, r.Similar = a.Class, a.Why, a.Similar()
 	if r.Masked {
-		// The reason may quote a piece of a secret, without the context that gave it away.
-		r.Why = cmp.Or(r.Action.why(r.Workspace, r.Class), "classed with its secrets, which are masked here")
+		// These quote pieces of the action, in which Mask would not know a secret again.
+		shown := s.assess(r.Action, r.Workspace)
+		if r.Why = shown.Why; shown.Class != a.Class {
+			r.Why = "classed with its secrets, which are masked here"
+		}
+		if shown.Similar() != r.Similar {
+			r.Similar = ""
+		}
+	}
+	if r.Why = Line(r.Why, 200); r.basis.Floor.Above(a.Class) {
+		r.Class, r.Why = r.basis.Floor, "the agent marked it "+string(r.basis.Floor)
 	}
 	if original.Kind == risk.KindEdit {
 		r.Added, r.Removed = risk.DiffStat(original.Data)
@@ -80,9 +86,6 @@ func (s *state) classify(r *Request, original Action) risk.Assessment {
 		// Here the summary says what is done, and is not just a label for it.
 		r.basis.Identity = fingerprint(r.basis.Identity, original.Summary)
 	}
-	if r.Similar = a.Similar(); r.Masked && r.Similar != r.Action.assess(r.Workspace).Similar() {
-		r.Similar = ""
-	}
 
 	r.Quorum = s.quorum(r.Class)
 	_, askRule := s.rules.ask.touching(r, a)
@@ -91,12 +94,8 @@ func (s *state) classify(r *Request, original Action) risk.Assessment {
 	return a
 }
 
-// why returns the reason for an action's class, if that class is the expected one.
-func (a Action) why(workspace string, expected risk.Class) string {
-	if assessment := a.assess(workspace); assessment.Class == expected {
-		return Line(assessment.Why, 200)
-	}
-	return ""
+func (s *state) assess(a Action, workspace string) risk.Assessment {
+	return risk.Assess(risk.Action{Kind: a.Kind, Target: a.Target, Data: a.Data, Workspace: workspace}, s.settings.Own...)
 }
 
 // quorum returns how many approvals a class needs, or zero if one will do.

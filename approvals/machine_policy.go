@@ -96,7 +96,7 @@ func (s *state) review(r *Request) {
 	if r.Status != Pending || r.Injection {
 		return
 	}
-	ruling := s.judge(r, r.Action.assess(r.Workspace))
+	ruling := s.judge(r, s.assess(r.Action, r.Workspace))
 	if ruling.outcome == Approved && r.Masked {
 		// The original is gone, so only a rule for the very same action can speak for it.
 		ruling.outcome = Pending

@@ -131,7 +131,7 @@ func (s *state) pause(id string, source *Request, finding screen.Finding) {
 		Kind:    risk.KindCustom,
 		Summary: "Suspected prompt injection",
 		Target:  string(source.Action.Kind) + " " + source.Gist,
-		Data:    screen.Mask(finding.Passage),
+		Data:    finding.Passage,
 	}
 	r.Gist = Line(r.Action.Summary+" in "+r.Action.Target, 160)
 

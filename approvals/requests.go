@@ -152,12 +152,6 @@ func (c *Channel) Report(ctx context.Context, by Actor, id string, report Report
 		return Request{}, err
 	}
 	finding, flagged := screen.Injection(report.Output)
-	if flagged {
-		// A passage can start inside a secret, where Mask would no longer know it.
-		if clean, still := screen.Injection(screen.Mask(report.Output)); still {
-			finding = clean
-		}
-	}
 	warning := NewID()
 	return c.updateRequest(ctx, by, id, "", func(s *state, r *Request) error {
 		err := s.report(r, report.Status)

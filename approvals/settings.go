@@ -42,6 +42,9 @@ type ChannelSettings struct {
 	Digest    string             // a cron schedule; empty for none
 	Location  *time.Location
 	Retention time.Duration // zero keeps everything
+
+	// Own lists this server's files and folders. An action that touches them always asks.
+	Own []string `json:"-"`
 }
 
 // HashToken returns a token's SHA-256 in hex, which is all that nod keeps of it.

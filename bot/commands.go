@@ -16,12 +16,9 @@ func (c call) command(ctx context.Context) (Reply, error) {
 	if len(words) > 0 && strings.TrimPrefix(words[0], "/") == "nod" {
 		words = words[1:]
 	}
-	var session string
-	if c.in.Place.Thread != "" {
-		var err error
-		if session, _, err = load[string](ctx, c.channel, c.threadKey(c.in.Place.Thread)); err != nil {
-			return Reply{}, err
-		}
+	session, err := c.threadSession(ctx)
+	if err != nil {
+		return Reply{}, err
 	}
 
 	switch phrase := strings.Join(words, " "); {
@@ -53,6 +50,19 @@ func (c call) command(ctx context.Context) (Reply, error) {
 	default:
 		return help(line(plain("nod does not know "), quoted(phrase), plain(". Only a card's buttons decide a request."))), nil
 	}
+}
+
+// threadSession returns the session in whose thread a command was given, if any.
+func (c call) threadSession(ctx context.Context) (string, error) {
+	if c.in.Place.Thread == "" {
+		return "", nil
+	}
+	session, _, err := load[string](ctx, c.channel, c.threadKey(c.in.Place.Thread))
+	// The thread may be so new that its courier has yet to note it.
+	if session == "" && err == nil && pause(ctx, notedWithin, nil) {
+		session, _, err = load[string](ctx, c.channel, c.threadKey(c.in.Place.Thread))
+	}
+	return session, err
 }
 
 func help(intro Block) Reply {

@@ -21,8 +21,12 @@ type courier struct {
 	doubts doubts
 }
 
-// saveEvery is how far the stored ledger may lag.
-const saveEvery = 50 * time.Millisecond
+const (
+	// saveEvery is how long changes to the ledger are gathered for one write.
+	saveEvery = 50 * time.Millisecond
+	// notedWithin is ample time for a post to reach the stored ledger.
+	notedWithin = 10 * saveEvery
+)
 
 // deliver is a courier's life.
 func (b *Bot) deliver(ctx context.Context, v voice, term *approvals.Term) error {

@@ -47,7 +47,7 @@ func (c call) checkCard(ctx context.Context, card string, stale bool) {
 		}
 	}
 	// The message may be so new that its courier has yet to note it.
-	c.bot.later(ctx, 10*saveEvery, func(ctx context.Context) {
+	c.bot.later(ctx, notedWithin, func(ctx context.Context) {
 		if p, err := c.post(ctx, card); err == nil && p.ID != "" && p.ID != c.in.Message {
 			c.retire(ctx, c.in.Place, c.in.Message)
 		}

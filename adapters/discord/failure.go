@@ -59,7 +59,8 @@ func (f *failure) public() error {
 }
 
 func (f *failure) as(kind bot.FailureKind) error {
-	return &bot.Failure{Kind: kind, Reason: f.Reason, Wait: f.Wait}
+	// Rate limits are counted for each channel and thread, apart from the one on all routes.
+	return &bot.Failure{Kind: kind, Reason: f.Reason, Wait: f.Wait, Local: kind == bot.Limited && !f.global}
 }
 
 // is reports whether f, which may be nil, has one of these codes.
@@ -76,8 +77,8 @@ func unanswered(err error) *failure {
 	return &failure{Failure: bot.Failure{Kind: bot.Unsure, Reason: "no answer from Discord: " + err.Error()}}
 }
 
-func limited(wait time.Duration) *failure {
-	return &failure{Failure: bot.Failure{Kind: bot.Limited, Reason: "Discord's rate limit is used up", Wait: wait}}
+func limited(wait time.Duration, global bool) *failure {
+	return &failure{Failure: bot.Failure{Kind: bot.Limited, Reason: "Discord's rate limit is used up", Wait: wait}, global: global}
 }
 
 // refusal sorts an answer that is not a success.

@@ -46,7 +46,7 @@ func (l *limits) reserve(route bucketKey) *failure {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if wait := time.Until(l.paused); wait > 0 {
-		return limited(wait)
+		return limited(wait, true)
 	}
 	forbidden, _ := l.forbidden.get(route)
 	if last := cmp.Or(l.badToken, forbidden); last != nil && !l.retries.Allow() {
@@ -56,7 +56,7 @@ func (l *limits) reserve(route bucketKey) *failure {
 	b, _ := l.buckets.get(key)
 	if wait := time.Until(b.reset); wait > 0 {
 		if b.left <= 0 {
-			return limited(wait)
+			return limited(wait, false)
 		}
 		l.buckets.put(key, bucket{b.left - 1, b.reset})
 	}
