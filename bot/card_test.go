@@ -92,8 +92,8 @@ func TestExpiryAndOneReminder(t *testing.T) {
 func TestLongActionIsReadBeforeItIsApproved(t *testing.T) {
 	inEachChat(t, func(r *rig) {
 		filler := strings.Repeat("echo filler\n", 4000)
-		asked := r.ask(command("s", "echo first\n"+filler+"echo hidden\n"+filler+"echo last"))
-		card := r.card(asked, "echo first", "echo last", "characters not shown")
+		asked := r.ask(command("s", "make first\n"+filler+"echo hidden\n"+filler+"echo last"))
+		card := r.card(asked, "make first", "echo last", "characters not shown")
 		if says(card, "echo hidden") {
 			r.Fatal("the test's command is too short")
 		}
