@@ -166,12 +166,7 @@ func TestTheDeadlineRunsWhileNodIsDown(t *testing.T) {
 }
 
 func TestAWaitIsAnsweredEvenIfItsEventWasPruned(t *testing.T) {
-	t.Parallel()
-	r := newRig(t)
-	halt := r.serve()
-	entry := r.post(deploy)
-	id := r.pending(1)[0].ID
-	halt()
+	r, entry, id := downWithOnePending(t)
 	r.decide(id, approvals.Cancel)
 	check(t, r.rdb.XTrimMaxLen(t.Context(), "nod:{ops}:log", 0).Err())
 	rigOn(t, r.server, r.server.URL, approvalstest.Settings()).serve()

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -56,19 +57,19 @@ func (l *ledger) claim(ctx context.Context, head approvals.Position) (approvals.
 
 // waits calls each for every stored wait, perhaps twice.
 func (l *ledger) waits(ctx context.Context, each func(address, wait)) error {
-	fields := l.rdb.HScan(ctx, l.waiting(), 0, "", 1000).Iterator()
-	for fields.Next(ctx) {
-		to := address(fields.Val())
-		if !fields.Next(ctx) {
-			break
+	for cursor := uint64(0); ; {
+		fields, next, err := l.rdb.HScan(ctx, l.waiting(), cursor, "", 1000).Result()
+		for pair := range slices.Chunk(fields, 2) {
+			var w wait
+			if err := json.Unmarshal([]byte(pair[1]), &w); err != nil {
+				return fmt.Errorf("decode the wait of %s: %w", pair[0], err)
+			}
+			each(address(pair[0]), w)
 		}
-		var w wait
-		if err := json.Unmarshal([]byte(fields.Val()), &w); err != nil {
-			return fmt.Errorf("decode the wait of %s: %w", to, err)
+		if cursor = next; err != nil || cursor == 0 {
+			return err
 		}
-		each(to, w)
 	}
-	return fields.Err()
 }
 
 // requestOf returns the ID of the request that an earlier entry made, if it made one.

@@ -55,6 +55,17 @@ func served(t *testing.T) *rig {
 	return r
 }
 
+// downWithOnePending takes up one ask, and then stops serving the queue.
+func downWithOnePending(t *testing.T) (r *rig, entry, id string) {
+	t.Helper()
+	t.Parallel()
+	r = newRig(t)
+	halt := r.serve()
+	defer halt()
+	entry = r.post(deploy)
+	return r, entry, r.pending(1)[0].ID
+}
+
 func (r *rig) serve() (stop func()) { return r.serveWith(r.rdb) }
 
 func (r *rig) serveWith(rdb redis.UniversalClient) (stop func()) {

@@ -65,13 +65,7 @@ func TestAStopIsToldEvenIfAResumeHasFollowed(t *testing.T) {
 }
 
 func TestAnApprovalThatAStopOvertookIsNeverTold(t *testing.T) {
-	t.Parallel()
-	r := newRig(t)
-	halt := r.serve()
-	entry := r.post(deploy)
-	id := r.pending(1)[0].ID
-	halt()
-
+	r, entry, id := downWithOnePending(t)
 	r.decide(id, approvals.Approve)
 	r.stop("")
 	r.serve()
