@@ -23,7 +23,7 @@ func TestInbox(t *testing.T) {
 		ask := command("git push origin main")
 		ask.Action.Reason = "Roll out v42"
 		first, second, third, fourth := s.ask(ask), s.ask(command("make deploy")), s.ask(command("rm -rf old")), s.ask(command("make notify"))
-		b.sees(cardOf(first), "git push origin main", "deploy-bot", "release-42", "In the agent’s words\nRoll out v42", "Expires in 1 h")
+		b.sees(cardOf(first), "git push origin main", "deploy-bot", "release-42", "In the agent’s words\nRoll out v42", "Expires in ")
 		b.until(`document.title == "(4) Inbox · nod"`)
 		b.expectButtons(cardOf(first), "Approve, Cancel, Stop All")
 

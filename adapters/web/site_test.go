@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/nod-approvals/nod/adapters/web"
 	"github.com/nod-approvals/nod/approvals"
@@ -39,6 +40,9 @@ func newSite(t testing.TB, adjust ...func(*approvals.Settings)) *site {
 	}
 	s := &site{t: t}
 	s.service, s.ops = cast.Start(t, storetest.Bolt(t), settings)
+	for _, channel := range s.service.Channels() {
+		must(channel.Await(t.Context(), approvals.Position{})) // its settings go on record; later events are the test's
+	}
 	s.Server = httptest.NewUnstartedServer(nil)
 	console := web.New(s.service, web.Options{
 		URL: "http://" + s.Listener.Addr().String(),
@@ -62,6 +66,7 @@ func newSite(t testing.TB, adjust ...func(*approvals.Settings)) *site {
 	s.shutdown, s.Config.BaseContext = cancel, func(net.Listener) context.Context { return ctx }
 	s.Start()
 	t.Cleanup(func() { cancel(); s.Close() })
+	s.Client().Timeout = time.Minute // so a stream that should end, and does not, fails
 	s.Client().CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return s
 }
