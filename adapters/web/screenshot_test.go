@@ -20,7 +20,7 @@ func TestScreenshot(t *testing.T) {
 	s.ask(push)
 	last := s.ask(scale)
 
-	b := s.signIn(t, screen{"readme", 860, 900}, cast.Alice, "/")
+	b := s.signIn(t, screen{"readme", 860, 930}, cast.Alice, "/")
 	b.sees(cardOf(last), "replicas: 6", "Approve")
 	b.inspect("light")
 	if file := os.Getenv("NOD_SCREENSHOT"); file != "" {
