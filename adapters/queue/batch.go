@@ -42,12 +42,13 @@ func (b batch) apply(ctx context.Context, c *approvals.Channel, l *ledger) error
 			}
 			running = nil
 		}
-		if l.term.Over() {
+		if ctx.Err() != nil || l.term.Over() {
 			_ = group.Wait()
 			return errReplaced
 		}
 		running = append(running, e)
-		goInOrder(ctx, &group, func(ctx context.Context) error {
+		// What has started is finished, or a later entry might be committed without it.
+		goInOrder(context.WithoutCancel(ctx), &group, func(ctx context.Context) error {
 			err := b.applyOne(ctx, c, l, e)
 			if approvals.CodeOf(err) == approvals.Unavailable {
 				return err
