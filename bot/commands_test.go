@@ -186,7 +186,7 @@ func TestDigests(t *testing.T) {
 
 		r.start()
 		r.eventually("a digest is posted", func() bool { return len(digests()) > 0 })
-		want := []string{"digest", "2 approved, 1 expired", "Ran without asking: 1", "People took", "deploy-bot (4)", "Stops: 1", "make late", "Still waiting: 1", "make waiting"}
+		want := []string{"digest", "2 approved, 1 expired", "Ran without asking: 1", "People took", "deploy-bot (4)", "Stops: 1", "make late", "Still waiting: 1", "make waiting", "Audit head"}
 		if !says(digests()[0], want...) {
 			r.Errorf("the digest says %s", digests()[0].Text)
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/robfig/cron/v3"
 
 	"github.com/nod-approvals/nod/approvals"
+	"github.com/nod-approvals/nod/approvals/audit"
 )
 
 // runCron runs a channel's jobs until ctx ends. Every replica runs them, and
@@ -97,6 +98,10 @@ func keepDigest(ctx context.Context, channel *approvals.Channel, schedule cron.S
 // finishDigest adds what is known only at the end of the period.
 func finishDigest(ctx context.Context, channel *approvals.Channel, digest *approvals.Digest, now time.Time) error {
 	overview, err := channel.Overview(ctx)
+	if err != nil {
+		return err
+	}
 	digest.To, digest.Waiting = now, overview.Pending
+	digest.Head, err = audit.Head(ctx, channel)
 	return err
 }

@@ -1,0 +1,30 @@
+#!/bin/sh
+# Installs the programs that the tests run, where it can, and otherwise says how to.
+set -eu
+
+has() { command -v "$1" >/dev/null 2>&1; }
+
+packages=
+has redis-server && has redis-cli || packages="$packages redis-server"
+[ -n "${NOD_TEST_BROWSER:-}" ] || has chromium || packages="$packages chromium"
+has python3 || packages="$packages python3"
+has gcc || has clang || packages="$packages gcc" # for the race detector
+[ -n "$packages" ] || exit 0
+
+sudo=
+[ "$(id -u)" = 0 ] || sudo="sudo -n"
+if has apt-get && $sudo true 2>/dev/null; then
+	$sudo apt-get update -qq
+	# shellcheck disable=SC2086 # each package is a word
+	$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $packages
+	exit 0
+fi
+
+cat >&2 <<MESSAGE
+The tests need:$packages
+  Debian:  sudo apt-get install$packages
+  Fedora:  sudo dnf install redis chromium python3 gcc
+  macOS:   brew install redis python && brew install --cask chromium
+If Chromium or Chrome is not on PATH as chromium, put its path in NOD_TEST_BROWSER.
+MESSAGE
+exit 1
