@@ -68,7 +68,9 @@ func repeat(n int, call func(i int) error) error {
 	return group.Wait()
 }
 
-func figure(name, format string, args ...any) { fmt.Printf("  %-52s %s\n", name, fmt.Sprintf(format, args...)) }
+func figure(name, format string, args ...any) {
+	fmt.Printf("  %-52s %s\n", name, fmt.Sprintf(format, args...))
+}
 
 func ms(d time.Duration) string { return fmt.Sprintf("%.2f ms", d.Seconds()*1000) }
 

@@ -69,7 +69,7 @@ func (l *lab) fill(events, pending int) error {
 }
 
 func (l *lab) atScale(size string) error {
-	if _, err := l.approvals(size, l.doors()[0], smallAsk("measured"), l.rounds/2, l.byTap); err != nil {
+	if err := l.approvals(size, l.doors()[0], smallAsk("measured"), l.rounds/2, l.byTap); err != nil {
 		return err
 	}
 	for _, words := range []string{"history", "digest", "status"} {
@@ -109,7 +109,7 @@ func (l *lab) timeAudit() error {
 	}
 	done := make(chan error, 1)
 	go func() { done <- run("--format=csv") }()
-	if _, err := l.approvals("during an export", l.doors()[0], smallAsk("measured"), 200, l.byTap); err != nil {
+	if err := l.approvals("during an export", l.doors()[0], smallAsk("measured"), 200, l.byTap); err != nil {
 		return err
 	}
 	return <-done
