@@ -7,7 +7,7 @@ has() { command -v "$1" >/dev/null 2>&1; }
 packages=
 has redis-server && has redis-cli || packages="$packages redis-server"
 [ -n "${NOD_TEST_BROWSER:-}" ] || has chromium || packages="$packages chromium"
-has python3 || packages="$packages python3"
+/usr/bin/python3 -c "import redis" 2>/dev/null || python3 -c "import redis" 2>/dev/null || packages="$packages python3-redis"
 has gcc || has clang || packages="$packages gcc" # for the race detector
 [ -n "$packages" ] || exit 0
 
@@ -23,8 +23,8 @@ fi
 cat >&2 <<MESSAGE
 The tests need:$packages
   Debian:  sudo apt-get install$packages
-  Fedora:  sudo dnf install redis chromium python3 gcc
-  macOS:   brew install redis python && brew install --cask chromium
+  Fedora:  sudo dnf install redis chromium python3-redis gcc
+  macOS:   brew install redis python && brew install --cask chromium && pip3 install redis
 If Chromium or Chrome is not on PATH as chromium, put its path in NOD_TEST_BROWSER.
 MESSAGE
 exit 1
