@@ -22,6 +22,8 @@ type Ask struct {
 
 	// PostedAt is when the ask was queued, if it was. The deadline counts from there.
 	PostedAt time.Time `json:"-"`
+	// ID, from NewID, lets a caller that asks side by side fix the order of its requests.
+	ID string `json:"-"`
 }
 
 // Validate checks an ask against the limits, and fills in and lower-cases its choices.

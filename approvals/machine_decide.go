@@ -22,6 +22,10 @@ func (s *state) decide(r *Request, by approver, d Decision, ruleID string) error
 		}
 		return alreadySettled(r)
 	}
+	// Only a plain Cancel is safe on a version that the approver has not seen.
+	if d.Revision != r.Revision && (d.Verdict == Approve || d.Scope != ScopeOnce) {
+		return Errorf(Conflict, "the action was edited since you saw it; read revision %d and decide on that", r.Revision)
+	}
 	if err := s.checkMemory(r, d); err != nil {
 		return err
 	}
@@ -49,11 +53,8 @@ func repeats(r *Request, name string, d Decision) bool {
 }
 
 func (s *state) approve(r *Request, by approver, d Decision, note string) error {
-	switch {
-	case r.Held:
+	if r.Held {
 		return Errorf(Conflict, "the session is paused for suspected prompt injection; answer that warning first")
-	case d.Revision != r.Revision:
-		return Errorf(Conflict, "the action was edited since you saw it; read revision %d and approve that", r.Revision)
 	}
 
 	next := *r

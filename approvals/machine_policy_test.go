@@ -204,6 +204,9 @@ func TestEditIsJudgedAfresh(t *testing.T) {
 	if err := w.decide(0, "bob", Decision{Verdict: Approve}); CodeOf(err) != Conflict {
 		t.Errorf("approving the version before the edit: %v", err)
 	}
+	if err := w.decide(0, "bob", Decision{Verdict: Cancel, Scope: ScopeAlways}); CodeOf(err) != Conflict {
+		t.Errorf("rejecting the version before the edit for good: %v", err)
+	}
 	_ = w.decide(0, "alice", Decision{Verdict: Approve, Revision: 1})
 	if w.requests[0].Status != Pending {
 		t.Error("one person counted twice")

@@ -1,6 +1,7 @@
 package approvals
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -37,7 +38,7 @@ func (c *Channel) ask(ctx context.Context, by Actor, ask Ask) (Request, error) {
 	if ask.Key != "" {
 		f.key = keyRecord(by.Name, ask.Key)
 	}
-	id := NewID()
+	id := cmp.Or(ask.ID, NewID())
 	var r *Request
 	s, err := c.updateFor(ctx, by, f, func(s *state) (err error) {
 		r, err = s.ask(id, by.Name, ask)

@@ -3,7 +3,6 @@ package queue
 import (
 	"context"
 	"slices"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -47,9 +46,10 @@ func (b batch) apply(ctx context.Context, c *approvals.Channel, l *ledger) error
 			return errReplaced
 		}
 		running = append(running, e)
-		// What has started is finished, or a later entry might be committed without it.
-		goInOrder(context.WithoutCancel(ctx), &group, func(ctx context.Context) error {
-			err := b.applyOne(ctx, c, l, e)
+		e.ask.ID = approvals.NewID()
+		group.Go(func() error {
+			// What has started is finished, or a later entry might be committed without it.
+			err := b.applyOne(context.WithoutCancel(ctx), c, l, e)
 			if approvals.CodeOf(err) == approvals.Unavailable {
 				return err
 			}
@@ -100,27 +100,4 @@ func (b batch) resolve(ctx context.Context, c *approvals.Channel, l *ledger, e *
 		return "", approvals.Errorf(approvals.NotFound, "entry %q made no request", approvals.Line(e.about.entry, 48))
 	}
 	return id, nil
-}
-
-// goInOrder starts work, and returns once that first waits for something. The
-// engine gives a request its ID before then, so IDs follow the order of the queue.
-func goInOrder(ctx context.Context, group *errgroup.Group, work func(context.Context) error) {
-	started := make(chan struct{})
-	observed := observedContext{ctx, sync.OnceFunc(func() { close(started) })}
-	group.Go(func() error {
-		defer observed.waits()
-		return work(observed)
-	})
-	<-started
-}
-
-// An observedContext tells when its holder is about to wait.
-type observedContext struct {
-	context.Context
-	waits func()
-}
-
-func (c observedContext) Done() <-chan struct{} {
-	c.waits()
-	return c.Context.Done()
 }
