@@ -65,6 +65,20 @@ func Load(path string) (*Config, error) {
 
 // Parse checks the text of a configuration. Its error is a Mistakes.
 func Parse(path string, data []byte, env Env) (*Config, error) {
+	r := read(path, data, env)
+	if len(r.mistakes) > 0 {
+		return nil, r.mistakes.sorted()
+	}
+	return r.Config, nil
+}
+
+// Peek returns as much of a configuration as can be read. It is fit only for giving advice.
+func Peek(path string) *Config {
+	data, _ := os.ReadFile(path) // without the file, the defaults
+	return read(path, data, Env{}).Config
+}
+
+func read(path string, data []byte, env Env) *reader {
 	r := &reader{
 		Config: &Config{Path: path, Listen: DefaultListen, Env: env, Settings: &approvals.Settings{
 			People:   map[string]approvals.Person{},
@@ -73,13 +87,12 @@ func Parse(path string, data []byte, env Env) (*Config, error) {
 		}},
 		claims: map[string]*node{},
 	}
-	if root := r.parse(data); len(r.mistakes) == 0 {
-		r.file(root)
+	root := r.parse(data)
+	if len(r.mistakes) > 0 { // what follows broken YAML cannot be trusted
+		root = nil
 	}
-	if len(r.mistakes) > 0 {
-		return nil, r.mistakes.sorted()
-	}
-	return r.Config, nil
+	r.file(root)
+	return r
 }
 
 // Rooms lists the rooms that the channels have in a chat.

@@ -15,7 +15,7 @@ import (
 
 // greet says that the server is ready, and what to do next.
 func (s *server) greet(ctx context.Context) error {
-	cfg := s.started
+	cfg := s.current
 	if s.store.Redis != nil {
 		for _, warning := range s.store.Redis.Warnings() {
 			s.Log.Warn(warning)
@@ -24,7 +24,7 @@ func (s *server) greet(ctx context.Context) error {
 			s.Log.Warn("the default agent's token is this data directory's own: for more replicas, give them all one NOD_TOKEN, or list agents")
 		}
 	}
-	s.Log.Info("ready", "listen", s.address, "store", s.store.Name, "channels", len(cfg.Settings.Channels), "version", s.Version)
+	s.Log.Info("ready", "listen", s.address, "store", s.place.String(), "channels", len(cfg.Settings.Channels), "version", s.Version)
 	fmt.Fprintf(s.Out, "nod is listening on %s\n", config.LocalURL(s.address))
 	if err := s.inviteOwner(ctx, cfg); err != nil {
 		return fmt.Errorf("make a sign-in link: %w", err)
@@ -47,7 +47,7 @@ func (s *server) inviteOwner(ctx context.Context, cfg *config.Config) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(s.Out, "\nSign in to approve. The link works once, within %s:\n\n  %s/signin?code=%s\n", approvals.Brief(approvals.LinkLife), s.url, code)
+	fmt.Fprintf(s.Out, "\nSign in to approve. The link works once, within %s:\n\n  %s/signin?code=%s\n", approvals.Brief(approvals.LinkLife), s.url(), code)
 	return nil
 }
 
@@ -57,7 +57,7 @@ func (s *server) lineToTry() string {
 	if local := config.LocalURL(s.address); local != config.LocalURL(config.DefaultListen) {
 		words = append(words, "NOD_URL="+shellWord(local))
 	}
-	if dir, err := filepath.Abs(s.DataDir); err == nil && os.Getenv("NOD_DATA_DIR") != "" && s.started.Env.AgentToken == "" {
+	if dir, err := filepath.Abs(s.DataDir); err == nil && os.Getenv("NOD_DATA_DIR") != "" && s.current.Env.AgentToken == "" {
 		words = append(words, "NOD_DATA_DIR="+shellWord(dir))
 	}
 	if channels := s.service.Channels(); len(channels) > 1 {

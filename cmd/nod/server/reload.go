@@ -28,6 +28,7 @@ func (s *server) reload(ctx context.Context) {
 		s.Log.Error("the configuration was not reloaded, and the old one still holds", "error", err)
 		return
 	}
+	s.current = cfg
 	s.service.Reload(cfg.Settings)
 	if stale := needRestart(s.started, cfg); len(stale) > 0 {
 		s.Log.Warn("some changes need a restart", "changes", stale)

@@ -2,23 +2,22 @@
 package server
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"net"
-	"net/http"
 	"os"
 	"slices"
 	"sync"
-	"time"
 
+	"github.com/nod-approvals/nod/adapters/metrics"
 	"github.com/nod-approvals/nod/adapters/queue"
-	"github.com/nod-approvals/nod/adapters/web"
 	"github.com/nod-approvals/nod/approvals"
 	"github.com/nod-approvals/nod/approvals/audit"
 	"github.com/nod-approvals/nod/bot"
+	"github.com/nod-approvals/nod/cmd/nod/admin"
 	"github.com/nod-approvals/nod/cmd/nod/config"
 	"github.com/nod-approvals/nod/cmd/nod/storage"
 )
@@ -34,74 +33,132 @@ type Options struct {
 	Log     *slog.Logger
 }
 
-// grace is how long a shutdown waits for answers that are still being written.
-const grace = 2 * time.Second
-
 type server struct {
 	Options
-	started *config.Config
+	started *config.Config // gives what only a restart changes
+	current *config.Config
+	place   storage.Place
+	address string // the one really listened on
+
+	// These are made anew after a restore.
 	store   *storage.Store
 	service *approvals.Service
 	bot     *bot.Bot
-	address string // the one really listened on
-	url     string
+	metrics *metrics.Metrics
 }
 
 // Run serves until ctx ends.
 func Run(ctx context.Context, opts Options) error {
 	s := &server{Options: opts}
-	var err error
-	if s.started, err = s.load(); err != nil {
+	cfg, err := s.load()
+	if err != nil {
 		return err
 	}
-	if s.store, err = storage.Open(ctx, s.started.Env.RedisURL, s.DataDir); err != nil {
-		return err
+	s.started, s.current, s.address = cfg, cfg, cfg.Listen
+	s.place = storage.Place{RedisURL: cfg.Env.RedisURL, DataDir: s.DataDir}
+	for {
+		pause, err := s.serve(ctx)
+		if pause == nil {
+			if ctx.Err() != nil {
+				return nil // also when that cut the start short
+			}
+			return err
+		}
+		s.Log.Info("standing aside for a restore")
+		close(pause.Done)
+		select {
+		case <-pause.Resume:
+		case <-ctx.Done():
+			return nil
+		}
 	}
-	return errors.Join(s.serve(ctx), s.store.Close())
 }
 
-func (s *server) serve(ctx context.Context) error {
-	listener, err := net.Listen("tcp", s.started.Listen)
+// serve holds the store until ctx ends, something fails, or a restore asks for a pause.
+func (s *server) serve(ctx context.Context) (_ *admin.Pause, err error) {
+	if s.store, err = s.place.Open(ctx); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err := s.store.Close(); err != nil {
+			s.Log.Error("could not close the store", "error", err)
+		}
+	}()
+	listener, err := net.Listen("tcp", s.address)
 	if err != nil {
-		return fmt.Errorf("%w: choose another address with --listen, or listen in the configuration", err)
+		return nil, fmt.Errorf("%w: choose another address with --listen, or listen in the configuration", err)
 	}
-	s.address, s.url = listener.Addr().String(), s.started.URL
-	if s.url == "" {
-		s.url = config.LocalURL(s.address)
-	}
-	s.service = approvals.New(s.store, s.started.Settings, s.Log)
-	s.bot = bot.New(s.service, s.url, s.chats()...)
+	defer listener.Close()
+	s.address = listener.Addr().String()
 
-	ctx, stop := context.WithCancel(ctx)
-	var workers sync.WaitGroup
-	defer workers.Wait() // each saves its work and gives up its leases, so the store must outlive them
-	defer stop()
-	workers.Go(func() { s.service.Run(ctx) })
-	workers.Go(func() { s.bot.Run(ctx) })
-	workers.Go(func() { audit.Run(ctx, s.service, audit.WithRelated(s.related)) })
-	if s.store.Redis != nil {
-		workers.Go(func() { queue.Run(ctx, s.service, s.store.Redis.Client()) })
+	failed := make(chan error, 2)
+	stopWork, err := s.startWork(ctx, failed)
+	if err != nil {
+		return nil, err
 	}
+	defer stopWork()
+
+	pauses := make(chan admin.Pause)
+	stopAdmin, err := admin.Serve(ctx, s.place, s.store, pauses)
+	if err != nil && s.place.Embedded() { // Redis can be reached without it
+		s.Log.Warn("nod backup will work only while this server is stopped", "error", err)
+	}
+	defer stopAdmin()
 
 	web := s.httpServer()
-	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(listener) }()
 	defer shutDown(web)
 	if err := s.greet(ctx); err != nil {
-		return err
+		return nil, err
 	}
 	for {
 		select {
 		case <-s.Reload:
 			s.reload(ctx)
+		case pause := <-pauses:
+			return &pause, nil
 		case err := <-failed:
-			return err
+			return nil, err
 		case <-ctx.Done():
 			s.Log.Info("shutting down")
-			return nil
+			return nil, nil
 		}
 	}
 }
+
+// startWork starts all that runs in the background. stop returns once each part
+// has saved its work and given up its leases, so the store must outlive it.
+func (s *server) startWork(ctx context.Context, failed chan<- error) (stop func(), err error) {
+	seat, err := s.store.Sit(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("cannot use %s: %w", s.place, err)
+	}
+	s.service = approvals.New(s.store, s.current.Settings, s.Log)
+	s.bot = bot.New(s.service, s.url(), s.chats()...)
+	s.metrics = metrics.New(s.service, s.bot, s.Version)
+
+	// The work outlives ctx, since calls that are being answered still need it.
+	workCtx, endWork := context.WithCancel(context.WithoutCancel(ctx))
+	seatCtx, leave := context.WithCancel(context.WithoutCancel(ctx))
+	var work, seated sync.WaitGroup
+	seated.Go(func() { failed <- seat.Keep(seatCtx) })
+	work.Go(func() { s.service.Run(workCtx) })
+	work.Go(func() { s.bot.Run(workCtx) })
+	work.Go(func() { s.metrics.Run(workCtx) })
+	work.Go(func() { audit.Run(workCtx, s.service, audit.WithRelated(s.related)) })
+	if s.store.Redis != nil {
+		work.Go(func() { queue.Run(workCtx, s.service, s.store.Redis.Client()) })
+	}
+	return func() {
+		endWork()
+		work.Wait()
+		leave()
+		seated.Wait()
+	}, nil
+}
+
+// url returns the base of links to the console.
+func (s *server) url() string { return cmp.Or(s.started.URL, config.LocalURL(s.address)) }
 
 func (s *server) related(id string) []string {
 	var keys []string
@@ -110,44 +167,4 @@ func (s *server) related(id string) []string {
 	}
 	slices.Sort(keys)
 	return slices.Compact(keys)
-}
-
-func (s *server) httpServer() *http.Server {
-	mux := http.NewServeMux()
-	closing, closeStreams := context.WithCancel(context.Background())
-	mux.Handle("/", until(closing, web.New(s.service, web.Options{URL: s.url, Log: s.Log, Health: s.health})))
-	server := &http.Server{
-		Handler:           mux,
-		ReadHeaderTimeout: 10 * time.Second,
-		IdleTimeout:       2 * time.Minute,
-		MaxHeaderBytes:    64 << 10,
-		ErrorLog:          slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
-	}
-	server.RegisterOnShutdown(closeStreams)
-	return server
-}
-
-// until ends a handler's event streams with ctx. What changes something may finish.
-func until(ctx context.Context, next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Method == http.MethodGet {
-			requestCtx, cancel := context.WithCancel(r.Context())
-			defer cancel()
-			defer context.AfterFunc(ctx, cancel)()
-			r = r.WithContext(requestCtx)
-		}
-		next.ServeHTTP(w, r)
-	})
-}
-
-func shutDown(server *http.Server) {
-	ctx, cancel := context.WithTimeout(context.Background(), grace)
-	defer cancel()
-	if server.Shutdown(ctx) != nil {
-		_ = server.Close()
-	}
-}
-
-func (s *server) health(ctx context.Context) []bot.Checkup {
-	return append([]bot.Checkup{{What: s.store.Name, Err: s.service.Ready(ctx)}}, s.bot.Health()...)
 }

@@ -1,4 +1,5 @@
-// Package storage opens the store that the environment names.
+// Package storage opens the store that the environment names, and keeps
+// servers and a restore from using it at the same time.
 package storage
 
 import (
@@ -13,10 +14,29 @@ import (
 	"github.com/nod-approvals/nod/store/redis"
 )
 
+// A Place says where a store is.
+type Place struct {
+	RedisURL string // empty for the embedded store
+	DataDir  string
+}
+
+// Embedded reports whether the store is a file in the data directory.
+func (p Place) Embedded() bool { return p.RedisURL == "" }
+
+// File returns the path of the embedded store.
+func (p Place) File() string { return filepath.Join(p.DataDir, "nod.db") }
+
+// String names the store, without the URL, which may hold a password.
+func (p Place) String() string {
+	if p.Embedded() {
+		return "the embedded store " + p.File()
+	}
+	return "the Redis in NOD_REDIS_URL"
+}
+
 // A Store is either of the two stores.
 type Store struct {
 	backend
-	Name  string       // for people
 	Redis *redis.Store // nil for the embedded store
 }
 
@@ -26,23 +46,20 @@ type backend interface {
 	io.Closer
 }
 
-// File returns the path of the embedded store.
-func File(dataDir string) string { return filepath.Join(dataDir, "nod.db") }
-
-// Open opens Redis or, without a URL, the embedded store.
-func Open(ctx context.Context, redisURL, dataDir string) (*Store, error) {
-	if redisURL == "" {
-		store, err := bolt.Open(File(dataDir))
+// Open opens the store, and creates it if need be.
+func (p Place) Open(ctx context.Context) (*Store, error) {
+	if p.Embedded() {
+		store, err := bolt.Open(p.File())
 		if err != nil {
 			return nil, err
 		}
-		return &Store{backend: store, Name: "embedded store"}, nil
+		return &Store{backend: store}, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	store, err := redis.Open(ctx, redisURL)
+	store, err := redis.Open(ctx, p.RedisURL)
 	if err != nil {
-		return nil, fmt.Errorf("cannot use the Redis in NOD_REDIS_URL: %w", err)
+		return nil, fmt.Errorf("cannot use %s: %w", p, err)
 	}
-	return &Store{backend: store, Name: "Redis", Redis: store}, nil
+	return &Store{backend: store, Redis: store}, nil
 }
