@@ -16,7 +16,12 @@ func rootCommand() *cobra.Command {
 		Short: "Approve AI agents' actions from Slack, Discord or a browser",
 	}
 	addGroup(root, "Run nod:",
+		initCommand(),
 		serveCommand(),
+		doctorCommand(),
+		tokenCommand(),
+		backupCommand(),
+		restoreCommand(),
 		versionCommand(),
 	)
 	addGroup(root, "For agents and scripts:")

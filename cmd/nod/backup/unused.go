@@ -66,10 +66,10 @@ func isHistory(entry approvals.Entry) bool {
 // isState reports whether a record is more than start-up writes. An unknown one counts.
 func isState(put approvals.Put) bool {
 	switch {
-	case put.Key == "channel": // a stop outlives the events that retention prunes
-		var record struct{ Stop approvals.Latch }
-		return json.Unmarshal(put.Value, &record) != nil || record.Stop.On
-	case put.Key == "digest", strings.HasPrefix(put.Key, "audit/"), strings.HasSuffix(put.Key, "/bookmark"):
+	case put.Key == "audit/chain": // a stop or mode outlives the events that retention prunes
+		var chain struct{ Pruned int }
+		return json.Unmarshal(put.Value, &chain) != nil || chain.Pruned > 0
+	case put.Key == "channel", put.Key == "digest", strings.HasPrefix(put.Key, "audit/"), strings.HasSuffix(put.Key, "/bookmark"):
 		return false
 	}
 	return true

@@ -56,16 +56,7 @@ func makeToken(path string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	draft, err := os.CreateTemp(filepath.Dir(path), AgentTokenFile+".*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = fmt.Fprintln(draft, approvals.NewToken())
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	if err := os.Link(draft.Name(), path); !errors.Is(err, fs.ErrExist) {
+	if err := writePrivate(path, approvals.NewToken()+"\n", os.Link); !errors.Is(err, fs.ErrExist) {
 		return err
 	}
 	return nil

@@ -67,21 +67,25 @@ func (e *Env) readFile(path string) error {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
 		}
-		name, text, assigns := strings.Cut(strings.TrimPrefix(line, "export "), "=")
-		name = strings.TrimSpace(name)
+		name, value, assigns := assignment(line)
 		switch field := variables[name]; {
 		case !assigns || field == nil: // the line is not repeated, as it may be a bare secret
 			mistakes = append(mistakes, Mistake{path, i + 1, "", "a line is NAME=value, and the names are " + known(variables)})
 		case *field != "":
 			mistakes = append(mistakes, Mistake{path, i + 1, name, "is already given: keep one"})
 		default:
-			*field = unquote(text)
+			*field = value
 		}
 	}
 	if len(mistakes) > 0 {
 		return mistakes
 	}
 	return nil
+}
+
+func assignment(line string) (name, value string, ok bool) {
+	name, value, ok = strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
+	return strings.TrimSpace(name), unquote(value), ok
 }
 
 // unquote returns a value without its quotes, or the comment that follows it.

@@ -18,6 +18,7 @@ import (
 	"github.com/nod-approvals/nod/approvals/audit"
 	"github.com/nod-approvals/nod/bot"
 	"github.com/nod-approvals/nod/cmd/nod/admin"
+	"github.com/nod-approvals/nod/cmd/nod/chats"
 	"github.com/nod-approvals/nod/cmd/nod/config"
 	"github.com/nod-approvals/nod/cmd/nod/storage"
 )
@@ -134,7 +135,7 @@ func (s *server) startWork(ctx context.Context, failed chan<- error) (stop func(
 		return nil, fmt.Errorf("cannot use %s: %w", s.place, err)
 	}
 	s.service = approvals.New(s.store, s.current.Settings, s.Log)
-	s.bot = bot.New(s.service, s.url(), s.chats()...)
+	s.bot = bot.New(s.service, s.url(), chats.InUse(s.started, s.Log)...)
 	s.metrics = metrics.New(s.service, s.bot, s.Version)
 
 	// The work outlives ctx, since calls that are being answered still need it.
