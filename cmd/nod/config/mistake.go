@@ -43,7 +43,12 @@ func (ms Mistakes) sorted() Mistakes {
 }
 
 // shown makes a value fit for a message. It may be a secret in the wrong place.
-func shown(text string) string { return approvals.Line(screen.Mask(text), 70) }
+func shown(text string) string {
+	if before, _, isToken := strings.Cut(text, "nod_"); isToken {
+		text = before + "nod_…"
+	}
+	return approvals.Line(screen.Mask(text), 70)
+}
 
 func quote(text string) string { return `"` + shown(text) + `"` }
 
