@@ -54,7 +54,17 @@ type Seat struct {
 // Sit takes a seat, which the caller must then Keep.
 func (s *Store) Sit(ctx context.Context) (*Seat, error) {
 	seat := &Seat{store: s, holder: approvals.NewID()}
-	return seat, seat.take(ctx)
+	if err := seat.take(ctx); err != nil {
+		seat.leave(ctx)
+		return nil, err
+	}
+	return seat, nil
+}
+
+func (s *Seat) leave(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	_, _ = s.store.lease(ctx, s.number, s.holder, 0) // it lapses anyway
 }
 
 func (s *Seat) take(ctx context.Context) error {
@@ -75,6 +85,7 @@ func (s *Seat) take(ctx context.Context) error {
 // Keep renews the seat until ctx ends, and then gives it up. It rides out
 // failures of the store, and returns an error only if a restore got in meanwhile.
 func (s *Seat) Keep(ctx context.Context) error {
+	defer s.leave(ctx)
 	for {
 		select {
 		case <-time.After(seatRenew):
@@ -82,9 +93,6 @@ func (s *Seat) Keep(ctx context.Context) error {
 				return err
 			}
 		case <-ctx.Done():
-			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
-			defer cancel()
-			_, _ = s.store.lease(ctx, s.number, s.holder, 0) // it lapses anyway
 			return nil
 		}
 	}
