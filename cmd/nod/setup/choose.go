@@ -69,7 +69,7 @@ func (w *wizard) chooseRoom(ctx context.Context) error {
 }
 
 func (w *wizard) useRoom(ctx context.Context, room bot.Named) error {
-	failed := slices.DeleteFunc(diagnoseChat(ctx, w.chat, room.ID), func(c bot.Checkup) bool { return c.Err == nil })
+	failed := slices.DeleteFunc(w.check(ctx, room.ID), func(c bot.Checkup) bool { return c.Err == nil })
 	if Print(w.Err, failed...) > 0 {
 		return errors.New("put that right and try again, or choose another channel")
 	}

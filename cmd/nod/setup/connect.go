@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/nod-approvals/nod/adapters/discord"
 	"github.com/nod-approvals/nod/adapters/slack"
+	"github.com/nod-approvals/nod/bot"
 	"github.com/nod-approvals/nod/cmd/nod/config"
 	"github.com/nod-approvals/nod/deploy"
 )
@@ -29,25 +31,41 @@ func (w *wizard) connectSlack(ctx context.Context) error {
 		w.say("\nCreate the Slack app with this link:\n\n%s\n", link)
 		w.say("Under Install App, install it and copy the Bot User OAuth Token. Under Basic\nInformation, generate an App-Level Token with the scope connections:write.\n")
 	}
-	given := []string{w.env.SlackBotToken, w.env.SlackAppToken}
 	for {
-		if err := w.askSlackTokens(given); err != nil {
+		if err := w.askSlackTokens(); err != nil {
 			return err
 		}
 		w.chat = quietChat(config.Slack, w.env)
-		if Print(w.Err, diagnoseChat(ctx, w.chat)...) == 0 {
+		checkups := w.check(ctx)
+		if Print(w.Err, checkups...) == 0 {
 			return nil
 		}
 		if w.terminal == nil {
-			return errors.New("stopped, with nothing written: correct SLACK_BOT_TOKEN and SLACK_APP_TOKEN")
+			return errors.New("stopped, with nothing written")
 		}
-		w.say("\nPut that right, and paste the tokens again.")
-		given = nil
+		botCheckup, appCheckup := checkups[0], checkups[1]
+		if botCheckup.Err != nil {
+			w.env.SlackBotToken = ""
+		}
+		if appCheckup.Err != nil {
+			w.env.SlackAppToken = ""
+		}
+		if botCheckup.Err == nil && appCheckup.Err == nil {
+			if _, err := w.read(question{text: "Put that right, and press Enter"}); err != nil {
+				return errors.New("stopped, with nothing written")
+			}
+		}
 	}
 }
 
+// check leaves out the format of cards, which a person cannot put right, and the test card tries for real.
+func (w *wizard) check(ctx context.Context, rooms ...string) []bot.Checkup {
+	return slices.DeleteFunc(diagnoseChat(ctx, w.chat, rooms...), func(c bot.Checkup) bool { return strings.HasSuffix(c.What, "card format") })
+}
+
 // askSlackTokens takes the two in either order, since each says which it is.
-func (w *wizard) askSlackTokens(given []string) error {
+func (w *wizard) askSlackTokens() error {
+	given := []string{w.env.SlackBotToken, w.env.SlackAppToken}
 	w.env.SlackBotToken, w.env.SlackAppToken = "", ""
 	keep := func(token string) error {
 		switch {
@@ -71,6 +89,9 @@ func (w *wizard) askSlackTokens(given []string) error {
 		if err := w.ask(q); err != nil {
 			return err
 		}
+		if w.env.SlackBotToken == "" {
+			w.say("  that is the app token, and is kept as such")
+		}
 	}
 	return nil
 }
@@ -85,7 +106,7 @@ func (w *wizard) connectDiscord(ctx context.Context) error {
 			w.env.DiscordToken = token
 			w.chat = quietChat(config.Discord, w.env)
 			// Only the first checkup is of the token. The others may fail until the bot is invited.
-			if c := diagnoseChat(ctx, w.chat)[0]; c.Err != nil {
+			if c := w.check(ctx)[0]; c.Err != nil {
 				return fmt.Errorf("%w: %s", c.Err, c.Fix)
 			}
 			ctx, cancel := context.WithTimeout(ctx, patience)
