@@ -31,6 +31,7 @@ type Config struct {
 	Settings *approvals.Settings
 	Env      Env
 
+	Blank        bool     // it has no key at all
 	DefaultAgent bool     // no agents are listed; AdmitDefaultAgent gives the one agent its token
 	OwnerDecides bool     // Owner is an approver, and can only sign in by a link
 	Warnings     []string // what is allowed, but seldom meant

@@ -80,6 +80,7 @@ func TestFilesAsPeopleTypeThem(t *testing.T) {
 		"CRLF":              change("\n", "\r\n"),
 		"BOM":               "\ufeff" + sample,
 		"UTF-16":            utf16,
+		"no-break spaces":   change(" ", "\u00a0"),
 		"no quotes":         change(`"`, ""),
 		"single quotes":     change(`"`, "'"),
 		"letter case":       change("auto", "Auto", "reject", "REJECT", "command", "Command", "destructive", "Destructive", "90d", "90D", lettersH, strings.ToUpper(lettersH)),

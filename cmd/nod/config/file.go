@@ -13,6 +13,7 @@ import (
 // file reads people first and agents last, since each part names the one before.
 func (r *reader) file(root *node) {
 	fields := r.fields(root, "listen", "url", "people", "agents", "channels")
+	r.Blank = len(fields) == 0
 	value(r, fields["listen"], &r.Listen, func(text string) (string, error) { return text, CheckListen(text) })
 	value(r, fields["url"], &r.URL, parseURL)
 

@@ -33,10 +33,11 @@ const (
 	mapping
 )
 
-// plainText drops a byte order mark, and ends every line with \n.
+// plainText drops a byte order mark, ends every line with \n, and makes plain
+// the no-break spaces that come with text copied from a web page.
 func plainText(data []byte) (string, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), err
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(string(text)), err
 }
 
 const quoteHint = "indent with spaces, and put quotes round a value that starts with one of @ * & ! % or holds a colon and a space"

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -15,6 +16,9 @@ func (s *server) load() (*config.Config, error) {
 	}
 	if err := cfg.AdmitDefaultAgent(s.DataDir); err != nil {
 		return nil, err
+	}
+	if cfg.Blank && s.current != nil && !s.current.Blank {
+		return nil, fmt.Errorf("%s is empty, as if half written: restart nod if you mean it to serve the defaults", cfg.Path)
 	}
 	for _, warning := range cfg.Warnings {
 		s.Log.Warn(warning)

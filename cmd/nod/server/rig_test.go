@@ -86,7 +86,11 @@ func launch(t *testing.T, file string, place storage.Place, chats ...chattest.St
 		defer close(r.ended)
 		err = Run(ctx, Options{
 			Load: func() (*config.Config, error) {
-				return config.Parse("nod.yaml", []byte(r.file.Load().(string)+"listen: 127.0.0.1:0\n"), env)
+				cfg, err := config.Parse("nod.yaml", []byte(r.file.Load().(string)), env)
+				if err == nil {
+					cfg.Listen = "127.0.0.1:0"
+				}
+				return cfg, err
 			},
 			Reload: r.signals, DataDir: place.DataDir, Version: "test", Program: "/opt/my tools/nod", Out: &r.out,
 			Log: slog.New(slog.NewTextHandler(&r.log, &slog.HandlerOptions{Level: slog.LevelDebug})),

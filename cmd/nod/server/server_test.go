@@ -90,7 +90,7 @@ func TestRedisGoesDown(t *testing.T) {
 	if page := r.awaitMetrics("nod_store_up 0"); strings.Contains(page, "nod_pending_requests{") {
 		t.Errorf("the metrics claim to know what is pending:\n%s", page)
 	}
-	if why := launch(t, team(), place).refusal(); !strings.Contains(why, "NOD_REDIS_URL") || !strings.Contains(why, redis.Addr) {
+	if why := launch(t, team(), place).refusal(); !strings.Contains(why, "NOD_REDIS_URL is down") || !strings.Contains(why, redis.Addr) {
 		t.Errorf("a second server said: %s", why)
 	}
 	redis.Restart()
@@ -118,6 +118,8 @@ func TestReload(t *testing.T) {
 
 	r.reload(strings.Replace(team(), "approvers: alice", "approvers: bob", 1))
 	r.awaitText(&r.log, `old one still holds.*nod.yaml:3: channels.ops.approvers`)
+	r.reload("")
+	r.awaitText(&r.log, `old one still holds.*nod.yaml is empty`)
 	r.approve(first)
 
 	r.reload(strings.Replace(team(), approvals.HashToken(aliceToken), approvals.HashToken("new"), 1) + "url: https://nod.example\n")

@@ -4,8 +4,10 @@ package storage
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"net"
 	"path/filepath"
 	"time"
 
@@ -58,6 +60,9 @@ func (p Place) Open(ctx context.Context) (*Store, error) {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	store, err := redis.Open(ctx, p.RedisURL)
+	if _, unreachable := errors.AsType[net.Error](err); unreachable {
+		return nil, fmt.Errorf("%s is down or unreachable: %w", p, err)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot use %s: %w", p, err)
 	}
