@@ -24,7 +24,9 @@ func rootCommand() *cobra.Command {
 		restoreCommand(),
 		versionCommand(),
 	)
-	addGroup(root, "For agents and scripts:")
+	addGroup(root, "For agents and scripts:",
+		hookCommand(),
+	)
 	addGroup(root, "For approvers:")
 	return root
 }
