@@ -74,24 +74,30 @@ func checkConfig(path string) []bot.Checkup {
 	return checkups
 }
 
+const fixDataDir = "Use the server's account, or set NOD_DATA_DIR to a directory that this one can write to."
+
 func checkStore(ctx context.Context, place storage.Place) []bot.Checkup {
-	checkup := bot.Checkup{What: "Store: " + place.String(), Fix: "Start Redis, or correct NOD_REDIS_URL."}
+	what := "Store: " + place.String()
 	if place.Embedded() {
-		checkup.Fix = "Set NOD_DATA_DIR to a directory that this account can write to."
 		if admin.Running(ctx, place) {
-			return []bot.Checkup{{What: checkup.What + ", which a running nod holds"}}
+			return []bot.Checkup{{What: what + ", which a running nod holds"}}
 		}
-		if _, err := os.Stat(place.File()); errors.Is(err, fs.ErrNotExist) {
-			checkup.Err = checkWritable(place.DataDir)
-			return []bot.Checkup{checkup}
+		if _, err := os.Stat(place.File()); err != nil {
+			return []bot.Checkup{{What: what, Err: checkWritable(place.DataDir), Fix: fixDataDir}}
 		}
 	}
 	store, err := place.Open(ctx)
 	if err != nil {
-		return []bot.Checkup{{What: "Store", Err: err, Fix: checkup.Fix}}
+		checkup := bot.Checkup{What: "Store", Err: err} // most of the stores' errors name their cure
+		if errors.Is(err, storage.ErrUnreachable) {
+			checkup.Fix = "Start Redis, or correct the URL."
+		} else if errors.Is(err, fs.ErrPermission) {
+			checkup.Fix = fixDataDir
+		}
+		return []bot.Checkup{checkup}
 	}
 	defer store.Close()
-	checkups := []bot.Checkup{{What: checkup.What, Err: store.CheckWhole(ctx)}}
+	checkups := []bot.Checkup{{What: what, Err: store.CheckWhole(ctx)}}
 	if store.Redis != nil {
 		for _, warning := range store.Redis.Warnings() {
 			checkups = append(checkups, bot.Checkup{What: "Redis's settings", Err: errors.New(warning)})

@@ -48,6 +48,9 @@ type backend interface {
 	io.Closer
 }
 
+// ErrUnreachable says that Redis did not answer.
+var ErrUnreachable = errors.New("the Redis in NOD_REDIS_URL is down or unreachable")
+
 // Open opens the store, and creates it if need be.
 func (p Place) Open(ctx context.Context) (*Store, error) {
 	if p.Embedded() {
@@ -61,7 +64,7 @@ func (p Place) Open(ctx context.Context) (*Store, error) {
 	defer cancel()
 	store, err := redis.Open(ctx, p.RedisURL)
 	if _, unreachable := errors.AsType[net.Error](err); unreachable {
-		return nil, fmt.Errorf("%s is down or unreachable: %w", p, err)
+		return nil, fmt.Errorf("%w: %w", ErrUnreachable, err)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot use %s: %w", p, err)
