@@ -40,7 +40,7 @@ func (s *state) decide(r *Request, by approver, d Decision, ruleID string) error
 			return err
 		}
 	}
-	if r.Via != "" && slices.Contains(r.Scopes(d.Verdict), d.Scope) {
+	if r.Remembers(d) {
 		s.remember(r, by.Actor, d, ruleID)
 	}
 	return nil

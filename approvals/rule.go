@@ -3,6 +3,7 @@ package approvals
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/nod-approvals/nod/approvals/risk"
@@ -108,6 +109,11 @@ func (r Request) Scopes(v Verdict) []Scope {
 		return []Scope{ScopeSession, ScopeAlways}
 	}
 	return []Scope{ScopeSession, ScopeProject, ScopeAlways}
+}
+
+// Remembers reports whether a decision that has just been applied to r saves a rule.
+func (r Request) Remembers(d Decision) bool {
+	return r.Via != "" && slices.Contains(r.Scopes(d.Verdict), d.Scope)
 }
 
 // Rule returns the rule that a decision on r would save, for the approver to see first.

@@ -2,7 +2,6 @@ package bot
 
 import (
 	"context"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -25,7 +24,7 @@ func (c call) decide(ctx context.Context, d approvals.Decision) (Reply, error) {
 		return Reply{}, err
 	case r.Status == approvals.Pending:
 		return c.confirm(plain("Your approval is counted: %d of %d.", len(r.Votes), r.Quorum)), nil
-	case r.Via != "" && slices.Contains(r.Scopes(d.Verdict), d.Scope):
+	case r.Remembers(d):
 		return c.confirm(c.outcome(r).and(plain("saved the rule "), quotedUpTo(r.Rule(d).String(), 400)).Spans...), nil
 	}
 	return c.confirm(c.outcome(r).and(quoted(r.Gist)).Spans...), nil

@@ -31,11 +31,7 @@ func (c *call) admit(route *route) (err error) {
 	if route.who == anyone {
 		return nil
 	}
-	scheme, token, _ := strings.Cut(c.r.Header.Get("Authorization"), " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		return approvals.Errorf(approvals.Unauthenticated, "the token is missing: send the header Authorization: Bearer TOKEN")
-	}
-	if c.by, err = c.service.Authenticate(c.ctx, strings.TrimSpace(token), "api"); err != nil {
+	if err := c.authenticate(); err != nil {
 		return err
 	}
 	if name := c.r.PathValue("channel"); name != "" {
@@ -44,6 +40,15 @@ func (c *call) admit(route *route) (err error) {
 		}
 	}
 	return c.readQuery(route.query)
+}
+
+func (c *call) authenticate() (err error) {
+	scheme, token, _ := strings.Cut(c.r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return approvals.Errorf(approvals.Unauthenticated, "the token is missing: send the header Authorization: Bearer TOKEN")
+	}
+	c.by, err = c.service.Authenticate(c.ctx, strings.TrimSpace(token), "api")
+	return err
 }
 
 func (c *call) findChannel(name string) (*approvals.Channel, error) {

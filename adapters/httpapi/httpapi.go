@@ -68,7 +68,7 @@ func New(service *approvals.Service, opts Options) http.Handler {
 }
 
 func routes() []route {
-	return slices.Concat(serverRoutes(), requestRoutes(), sessionRoutes(), channelRoutes())
+	return slices.Concat(serverRoutes(), requestRoutes(), sessionRoutes(), channelRoutes(), eventRoutes())
 }
 
 func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) { a.mux.ServeHTTP(w, r) }

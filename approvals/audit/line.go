@@ -35,7 +35,7 @@ type proof struct {
 func appendLine(b []byte, e approvals.Entry, p *proof) []byte {
 	b = append(append(append(b, positionField...), e.Position.String()...), `",`...)
 	if n := len(e.Data); bytes.HasPrefix(e.Data, []byte(`{"`)) && e.Data[n-1] == '}' && json.Valid(e.Data) {
-		b = appendEscaped(b, e.Data[1:n-1])
+		b = AppendEscaped(b, e.Data[1:n-1])
 	} else {
 		b = append(hex.AppendEncode(append(b, `"damaged":"`...), e.Data), '"')
 	}
@@ -82,7 +82,8 @@ func escapes(r rune) bool {
 	return r >= '\x7f' && r != lineSeparator && r != paragraphSeparator && approvals.Visible(string(r)) != string(r)
 }
 
-func appendEscaped(b, text []byte) []byte {
+// AppendEscaped appends compact JSON in a form that means the same, and is safe to print.
+func AppendEscaped(b, text []byte) []byte {
 	from := 0
 	for i := 0; i < len(text); {
 		r, size := rune(text[i]), 1

@@ -27,7 +27,17 @@ func rootCommand() *cobra.Command {
 	addGroup(root, "For agents and scripts:",
 		hookCommand(),
 	)
-	addGroup(root, "For approvers:")
+	addGroup(root, "For approvers:",
+		listCommand(),
+		showCommand(),
+		approveCommand(),
+		cancelCommand(),
+		stopCommand(),
+		resumeCommand(),
+		modeCommand(),
+		rulesCommand(),
+		auditCommand(),
+	)
 	return root
 }
 
