@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -51,7 +52,10 @@ With --batch it reads requests as JSON Lines, and prints {"class","why"} for eac
 		if err != nil {
 			return err
 		}
-		ask.Action.Data, ask.Workspace = strings.Join(words, " "), cmp.Or(ask.Workspace, ".")
+		ask.Action.Data = strings.Join(words, " ")
+		if ask.Workspace, err = filepath.Abs(ask.Workspace); err != nil {
+			return err
+		}
 		if err := checkAsk(&ask); err != nil {
 			return err
 		}

@@ -50,18 +50,39 @@ func Find(flag string) string {
 
 // Load reads a configuration and its environment. An empty path gives the defaults.
 func Load(path string) (*Config, error) {
-	var data []byte
-	if path != "" {
-		var err error
-		if data, err = os.ReadFile(path); err != nil {
-			return nil, fmt.Errorf("read the configuration: %w", err)
-		}
+	data, err := readFile(path)
+	if err != nil {
+		return nil, err
 	}
 	env, err := LoadEnv(path)
 	if err != nil {
 		return nil, err
 	}
 	return Parse(path, data, env)
+}
+
+// LoadSettings is Load for work that connects to nothing, and so reads no secret.
+func LoadSettings(path string) (*approvals.Settings, error) {
+	data, err := readFile(path)
+	if err != nil {
+		return nil, err
+	}
+	cfg, err := Parse(path, data, Env{unneeded: true})
+	if err != nil {
+		return nil, err
+	}
+	return cfg.Settings, nil
+}
+
+func readFile(path string) ([]byte, error) {
+	if path == "" {
+		return nil, nil
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("read the configuration: %w", err)
+	}
+	return data, nil
 }
 
 // Parse checks the text of a configuration. Its error is a Mistakes.

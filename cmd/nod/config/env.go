@@ -20,6 +20,8 @@ type Env struct {
 	DiscordToken, DiscordAPIURL               string
 	RedisURL                                  string
 	AgentToken                                string // of the default agent
+
+	unneeded bool // nothing will connect, so no token is missed
 }
 
 // Variables returns the fields by the names of their variables.

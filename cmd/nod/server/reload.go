@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 
+	"github.com/nod-approvals/nod/adapters/client"
 	"github.com/nod-approvals/nod/cmd/nod/config"
 )
 
@@ -20,10 +22,24 @@ func (s *server) load() (*config.Config, error) {
 	if cfg.Blank && s.current != nil && !s.current.Blank {
 		return nil, fmt.Errorf("%s is empty, as if half written: restart nod if you mean it to serve the defaults", cfg.Path)
 	}
+	own := ownPaths(s.DataDir, cfg.Path)
+	for _, channel := range cfg.Settings.Channels {
+		channel.Own = own
+	}
 	for _, warning := range cfg.Warnings {
 		s.Log.Warn(warning)
 	}
 	return cfg, nil
+}
+
+// ownPaths returns paths in the forms in which an action may name them: as given, and with links resolved.
+func ownPaths(paths ...string) (own []string) {
+	for _, path := range paths {
+		if absolute, err := filepath.Abs(path); err == nil && path != "" {
+			own = append(own, absolute, client.Resolve(absolute))
+		}
+	}
+	return slices.Compact(own)
 }
 
 func (s *server) reload(ctx context.Context) {
