@@ -54,6 +54,7 @@ func (c *call) parse(args []word) {
 		if c.operands, args = append(c.operands, w), args[1:]; ended {
 			c.passed++
 		}
+		ended = ended || c.program.has(traitOrdered)
 	}
 }
 
@@ -131,7 +132,7 @@ func (c *call) meets(r *rule) bool {
 			return false
 		}
 	}
-	return !lowers || !c.hasFlag("--no-dry-run", "--no-list", "--no-staged")
+	return !lowers || !c.hasFlag("--no-dry-run", "--no-list", "--no-staged", "--no-stdout", "--no-check", "--no-cached")
 }
 
 // operandMatches is path.Match with a slash as an ordinary character.
@@ -148,7 +149,7 @@ func (c *call) asksForHelp() bool {
 	if len(c.flags) != 1 || c.flags[0].role != "" && c.flags[0].role != roleSwitch || c.program.has(traitTasks) && len(c.parents) > 0 {
 		return false
 	}
-	if len(c.operands) > 0 && !c.program.has(traitHelps) {
+	if c.passed > 0 || len(c.operands) > 0 && !c.program.has(traitHelps) {
 		return false
 	}
 	switch c.words[len(c.words)-1].text {

@@ -70,7 +70,7 @@ func (s *shell) run(words []word, wrapper *part) {
 		c.raise(Destructive, "runs a program that is only known when it runs")
 		return
 	}
-	known := cmp.Or(programs()[c.name], programs()[strings.TrimRight(c.name, "0123456789.")])
+	known := programs()[unversioned(c.name)]
 	c.program = known
 	file := strings.ReplaceAll(words[0].text, `\`, "/")
 	switch local := strings.Contains(file, "/") && !among(systemDirs, path.Dir(file)); {
@@ -107,6 +107,15 @@ func (s *shell) run(words []word, wrapper *part) {
 // programName drops what does not change which program is meant: its directory, letter case and .exe.
 func programName(text string) string {
 	return strings.TrimSuffix(strings.ToLower(text[strings.LastIndexAny(text, `/\`)+1:]), ".exe")
+}
+
+// unversioned turns python3.12 into python. It leaves other names alone, since id3 is not id.
+func unversioned(name string) string {
+	stem := strings.TrimRight(name, "0123456789.-")
+	if stem != name && among("python pypy pip node php ruby perl lua sqlite gcc g++ clang clang++ clang-format clang-tidy rebar mkfs.ext", stem) {
+		return stem
+	}
+	return name
 }
 
 // runFile judges running a script or program by its path.
@@ -171,7 +180,9 @@ func (s *shell) applyRule(c *call, r *rule, operands []word) {
 	if len(operands) == 0 && (use == useTree || use == useNames) {
 		operands = []word{{text: "."}}
 	}
+	s.forged = s.forged || s.feeding && r.has(traitForges)
 	for i, w := range operands {
+		w.glob = w.glob || c.name == "git" && hasGlob(w.text) // git expands quoted ones itself
 		v.add(s.useOperand(w, use))
 		if use == useCopies && i == len(operands)-1 {
 			v.add(s.touch(w, writing))
@@ -244,9 +255,18 @@ func (s *shell) applyTraits(c *call) {
 				c.add(judgeName(w.text))
 			}
 		}
-		if c.hasFlag("--delete", "--destroy", "--purge", "--prune", "--wipe", "--drop", "--remove") {
+		if slices.ContainsFunc(c.flags, func(f flag) bool {
+			return among("--delete* --force-delete* --destroy* --purge* --prune --wipe* --drop --remove --erase* --truncate --force-reset", f.name)
+		}) {
 			c.raise(Destructive, c.title()+" is told to delete")
 		}
+	}
+	// In "tool -- git push", the tool is likely to be a wrapper.
+	if rest := c.operands[len(c.operands)-c.passed:]; p.has(traitVerbs) && len(rest) > 0 && programs()[programName(rest[0].text)] != nil {
+		s.run(rest, c.part)
+	}
+	if p.subcommands != nil && len(c.operands) > c.passed && hasHole(c.operands[0].text) && !strings.Contains(c.operands[0].text, "/") {
+		c.raise(Impact, c.title()+" gets a subcommand that is only known when it runs")
 	}
 	if p.has(traitQuery) && s.spend(len(s.stdin.text)) {
 		for _, f := range c.flags {

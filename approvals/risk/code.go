@@ -65,8 +65,9 @@ func judgeQuery(query string) (v verdict) {
 func onlySelects(query string) bool {
 	query = strings.ToLower(query)
 	for statement := range strings.SplitSeq(query, ";") {
-		first, _, _ := strings.Cut(strings.TrimSpace(statement), " ")
-		if first != "" && !among("select .tables .schema .indexes", first) {
+		words := strings.Fields(statement)
+		if len(words) > 0 && !among("select .tables .schema .fullschema .indexes .indices .databases .dbinfo", words[0]) &&
+			(words[0] != "pragma" || len(words) != 2 || !among("table_info(* table_list index_list(* foreign_key_list(* integrity_check", words[1])) {
 			return false
 		}
 	}
@@ -75,5 +76,10 @@ func onlySelects(query string) bool {
 			return false
 		}
 	}
-	return !hasHole(query) && !strings.Contains(query, "\n.")
+	for line := range strings.Lines(query) { // a line ends a dot command, as a semicolon does not
+		if line != query && strings.HasPrefix(strings.TrimSpace(line), ".") {
+			return false
+		}
+	}
+	return !hasHole(query)
 }

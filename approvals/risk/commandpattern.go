@@ -73,7 +73,7 @@ func ruleName(first string) string {
 	if strings.Contains(first, "=") {
 		return strings.ToLower(first)
 	}
-	return programName(first)
+	return unversioned(programName(first))
 }
 
 func isFlag(text string) bool { return len(text) > 1 && text[0] == '-' }
@@ -126,7 +126,8 @@ func (c *commandPattern) touches(p *part) bool {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(wanted, func(w string) bool { return w != "*" }) && wild(c.program, ruleName(p.words[0].text))
+	return !slices.ContainsFunc(wanted, func(w string) bool { return w != "*" }) &&
+		(wild(c.program, ruleName(p.words[0].text)) || wild(c.program, programName(p.words[0].text)))
 }
 
 // givesValue finds prod in "prod", "-nprod" and "--namespace=prod".

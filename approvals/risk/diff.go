@@ -36,6 +36,8 @@ func parseDiff(diff string) (d patch) {
 			d.deletes = !d.name(next[4:], "b/") || d.deletes
 		case strings.HasPrefix(line, "+++ ") && !inHunk && strings.HasPrefix(rest, "@@ -"):
 			d.deletes = !d.name(line[4:], "b/") || d.deletes
+		case !inHunk && strings.HasPrefix(strings.TrimSpace(line), "*** "): // Codex takes an indented header
+			d.header(strings.TrimSpace(line))
 		case strings.HasPrefix(line, "+"):
 			d.added++
 			newLeft--
@@ -75,7 +77,7 @@ func hunkLength(header, sign string) int {
 
 func (d *patch) header(line string) {
 	d.deletes = d.deletes || strings.HasPrefix(line, "deleted file mode") || strings.HasPrefix(line, "*** Delete File:")
-	d.links = d.links || strings.HasPrefix(line, "new ") && strings.HasSuffix(line, "mode 120000")
+	d.links = d.links || strings.HasSuffix(line, " 120000") && among("new* index*", line)
 	if names, ok := strings.CutPrefix(line, "diff --git "); ok {
 		if i := max(strings.LastIndex(names, " b/"), strings.LastIndex(names, ` "b/`)); i > 0 {
 			d.name(names[:i], "a/")

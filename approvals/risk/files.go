@@ -19,6 +19,11 @@ func judgeRead(p *place, target string) (v verdict, paths []string) {
 	return v, []string{file}
 }
 
+// isBelow reports whether a name can only lead down from where it starts.
+func isBelow(name string) bool {
+	return !among(`/* \* ~* *..*`, name) && !hasDrive(name)
+}
+
 func judgeEdit(p *place, target, diff string) (v verdict, paths []string) {
 	d := parseDiff(diff)
 	if len(d.files) > maxWords {
@@ -31,7 +36,7 @@ func judgeEdit(p *place, target, diff string) (v verdict, paths []string) {
 	d.files = slices.Compact(d.files)
 	for _, name := range d.files {
 		// A diff of one file often names it by the end of its path alone.
-		if target == "" || len(d.files) > 1 || !strings.HasSuffix(paths[0], p.resolve("", name)) || strings.Contains(name, "..") {
+		if target == "" || len(d.files) > 1 || !strings.HasSuffix(paths[0], p.resolve("", name)) || !isBelow(name) {
 			paths = append(paths, p.resolve(p.root, name))
 		}
 	}

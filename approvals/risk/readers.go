@@ -75,7 +75,11 @@ func (s *shell) variableNames(c *call) bool {
 		c.add(judgeSubscript(w.text))
 		switch c.name {
 		case "printenv":
-			c.add(judgeVariableRead(w.text))
+			if c.add(judgeVariableRead(w.text)); hasHole(w.text) {
+				c.raise(Impact, "prints a variable that is only known when it runs")
+			}
+		case "set":
+			s.arguments = ""
 		case "unset":
 			c.add(s.assign(w.text, word{text: listed}, false))
 		}
@@ -108,7 +112,8 @@ func (s *shell) nod(c *call) bool {
 
 // sqlite lets a plain query of a local file pass as a read.
 func (s *shell) sqlite(c *call) bool {
-	if len(c.operands) != 2 || slices.ContainsFunc(c.flags, func(f flag) bool { return f.role != roleSwitch }) || !onlySelects(c.operands[1].text) {
+	if len(c.operands) < 2 || slices.ContainsFunc(c.flags, func(f flag) bool { return f.role != roleSwitch }) ||
+		slices.ContainsFunc(c.operands[1:], func(w word) bool { return !onlySelects(w.text) }) {
 		return false
 	}
 	c.add(s.touch(c.operands[0], reading))
@@ -121,7 +126,11 @@ func (s *shell) rsync(c *call) bool {
 		slices.ContainsFunc(c.flags, func(f flag) bool { return f.role != roleSwitch && f.role != roleValue }) {
 		return false
 	}
-	s.applyRule(c, &rule{class: Change, operands: useCopies}, c.operands)
+	local := &rule{class: Change, operands: useCopies}
+	if c.hasFlag("-n", "--dry-run", "--list-only") {
+		local = &rule{class: Read, operands: useNames}
+	}
+	s.applyRule(c, local, c.operands)
 	return true
 }
 
@@ -240,10 +249,10 @@ func (s *shell) tar(c *call) bool {
 }
 
 func (s *shell) jq(c *call) bool {
-	// --arg takes two words, so the filter may be any operand.
+	// --arg takes two words, so the filter may be any operand. In {env: 1} it is only a key.
 	for _, w := range c.operands {
-		for t := range tokens(w.text, "_.$/-") {
-			if among("env env.* $ENV $ENV.* strenv envsubst load load_str", t) {
+		for t := range tokens(strings.ReplaceAll(strings.ReplaceAll(w.text, "//", " "), "env:", ""), "_.$/-") {
+			if among("env env.* $ENV $ENV.* strenv envsubst load load_str load_xml load_props load_base64 strload", t) {
 				c.raise(Impact, c.name+" reads the environment or other files")
 			}
 		}

@@ -12,7 +12,7 @@ func (c *call) programText() string {
 	if text == "" && len(c.operands) > 0 && !c.hasFlag("-f", "--file") {
 		text = c.operands[0].text
 	}
-	if strings.Contains(text, anything) {
+	if strings.Contains(text, anything) || text == listed {
 		c.raise(Impact, c.name+"'s script is only known when it runs")
 	}
 	return text
@@ -89,9 +89,9 @@ func (s *shell) awk(c *call) bool {
 	code := c.programText()
 	const maxPrints = 64
 	escapes := strings.Count(code, "print") > maxPrints
-	for _, name := range []string{"system", "ENVIRON", "ARGV", "@load", "@include"} {
-		escapes = escapes || strings.Contains(code, name)
-	}
+	// With @f(), gawk calls the function that a variable names.
+	dense := strings.Join(strings.Fields(strings.ReplaceAll(code, `\`, "")), "")
+	escapes = escapes || among("*system(* *ENVIRON* *ARGV* *SYMTAB* *@load* *@include* *@*(*", dense)
 	escapes = escapes || strings.Contains(code, "getline") && strings.ContainsAny(code, "<|")
 	for rest, found := code, true; found && !escapes; {
 		_, rest, found = strings.Cut(rest, "print")

@@ -35,10 +35,12 @@ var sensitiveNames = [...]struct {
 		.gradle/gradle.properties .composer/auth.json .terraform.d .pulumi/credentials.json .fly/config.yml huggingface/token
 		.codex/auth.json agent/auth.json opencode/auth.json oauth_creds.json kubeconfig *.kubeconfig kubernetes/admin.conf k3s.yaml
 		id_rsa$ id_dsa$ id_ecdsa$ id_ed25519$ ssh_host_*_key *.p12 *.pfx *.jks *.keystore *.kdbx *.ppk *.keytab *.tfstate *.tfstate.backup
-		.bash_history .zsh_history .psql_history .mysql_history .python_history .node_repl_history fish_history
+		.bash_history .zsh_history .psql_history .mysql_history .rediscli_history .sqlite_history .python_history .node_repl_history fish_history
 		etc/shadow etc/shadow- etc/gshadow etc/master.passwd etc/sudoers etc/sudoers.d mysql/debian.cnf proc/*/environ task/*/environ proc/*/mem proc/kcore
+		.authinfo .authinfo.gpg .msmtprc .fetchmailrc .bundle/config .wrangler/config .config/netlify .config/configstore .config/openai .config/anthropic
+		pypoetry/auth.toml helm/registry helm/repositories.yaml com.vercel.cli kubelet.conf *.p8 *.ovpn
 		wp-config.php logins.json key4.db cookies.sqlite default/cookies login?data nod.env`},
-	{suspect, `.env$ .env.*$ .env-*$ *.env$ *.pem$ *.key$ *.tfvars$ *.token$ *.secret$ *_rsa$ *_ed25519$ secrets .secrets secrets.*$ secret.*$ *-secret.*$ *-secrets.*$
+	{suspect, `.env$ .env.*$ .env-*$ .env_*$ .env~$ id_rsa.*$ id_ed25519.*$ id_ecdsa.*$ *.env$ *.pem$ *.key$ *.tfvars$ *.token$ *.secret$ *_rsa$ *_ed25519$ secrets .secrets secrets.*$ secret.*$ *-secret.*$ *-secrets.*$
 		credentials$ credentials.*$ *-credentials.*$ *_credentials.*$ service-account*.json$ serviceaccount*.json$ client_secret*$ *-key.json$
 		token$ .token$ token.txt$ token.json$ auth.json$ oauth.json$ password.txt$ passwords.*$ api_key*$ apikey*$ private_key*$`},
 	{startup, `.git .husky .githooks .gitconfig .gitmodules .config/git .pre-commit-config.yaml lefthook.yml .lefthook.yml .hg/hgrc

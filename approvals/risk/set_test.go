@@ -46,6 +46,8 @@ func TestMatching(t *testing.T) {
 		},
 		{Pattern{KindCommand, "rm -rf *"}, []string{"rm -rf a"}, []string{"rm -fr a", "rm a -f -R", "rm --recursive --force a", "rm -rf .git"}, []string{"rm -f a"}},
 		{Pattern{KindCommand, "kubectl delete * -n prod"}, []string{"kubectl delete a -n prod"}, []string{"kubectl -n prod delete pod a", "kubectl --namespace=prod delete pod a", "kubectl delete pod a -nprod"}, []string{"kubectl delete pod a -n dev"}},
+		{Pattern{KindCommand, "pip install *"}, []string{"pip install a"}, []string{"pip3 install a", "python3.12 -m pip install a", "mise exec python@3 -- pip install a", "frob -- pip install a"}, []string{"pipx install a"}},
+		{Pattern{KindCommand, "python3*"}, []string{"python3.12 a.py"}, nil, []string{"python a.py"}},
 		{Pattern{KindCommand, "make test"}, []string{"make  test"}, []string{"make -j4 test", "make test deploy"}, []string{"make", "make build"}},
 		{Pattern{KindCommand, "git -C * fetch"}, []string{"git -C x fetch"}, nil, []string{"git -C x pull"}},
 		{Pattern{KindCommand, "touch docs/*"}, []string{"touch docs/a"}, []string{"touch docs/a /etc/b", "touch docs/../../a", "touch docs/$x"}, []string{"touch a"}},

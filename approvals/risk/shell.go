@@ -22,12 +22,13 @@ type part struct {
 
 // A shell follows a command as bash would run it, taking every branch.
 type shell struct {
-	place   *place
-	parts   []*part
-	dirs    []string // where the shell may be now
-	visited []string // where it may be if a cd failed or was skipped
-	vars    map[string]word
-	stdin   input
+	place     *place
+	parts     []*part
+	dirs      []string // where the shell may be now
+	visited   []string // where it may be if a cd failed or was skipped
+	vars      map[string]word
+	stdin     input
+	arguments string // the hole that stands for $1 and the like, where they were given
 
 	aside   bool
 	feeding bool // output goes to a pipe or a substitution

@@ -83,10 +83,11 @@ const (
 	traitQuery                     // it sends its arguments and input to a database
 	traitForges                    // it can print any text
 	traitHelps                     // --help or -h after any subcommands prints their usage
+	traitOrdered                   // its flags end at the first operand
 	traitExact                     // no wider pattern is offered for it
 )
 
-var traitNames = [...]string{"pattern", "long", "verbs", "tasks", "wraps", "joins", "shell", "script", "query", "forges", "helps", "exact"}
+var traitNames = [...]string{"pattern", "long", "verbs", "tasks", "wraps", "joins", "shell", "script", "query", "forges", "helps", "ordered", "exact"}
 
 func (r *rule) has(t trait) bool { return r.traits&t != 0 }
 
@@ -159,7 +160,7 @@ func parseRule(text string) (*rule, error) {
 	if strings.Contains(why, "{") && (!wild("*{*:*}*", why) || !among("1:* 2:* 3:*", why[strings.Index(why, "{")+1:])) {
 		return nil, errors.New("want {N:text} in the reason, with N from 1 to 3")
 	}
-	r := &rule{class: Class(words[0]), why: why, roles: map[string]role{}}
+	r := &rule{class: Class(words[0]), why: why}
 	for _, w := range words[1:] {
 		key, value, valued := strings.Cut(w, "=")
 		switch i := slices.Index(traitNames[:], w); {
@@ -172,6 +173,9 @@ func parseRule(text string) (*rule, error) {
 		case key == "via":
 			r.via = value
 		case valued && among("switch value expr in out dir run code setting", key):
+			if r.roles == nil {
+				r.roles = map[string]role{}
+			}
 			for name := range strings.SplitSeq(value, ",") {
 				r.roles[name] = role(key)
 			}

@@ -21,7 +21,7 @@ func judgeTool(p *place, target, arguments string) (v verdict) {
 	switch {
 	case slices.ContainsFunc(words, func(w string) bool { return verbs()[w] == destroys }):
 		v.raise(Destructive, mention(name)+" deletes, going by its name")
-	case has(words, "secret* credential* password* token tokens key keys env environment cookie*"), has(serverWords, "vault secret* *password* bitwarden keychain"):
+	case has(words, "secret* credential* password* passwd apikey* token tokens key keys env environment cookie*"), has(serverWords, "vault secret* *password* bitwarden keychain"):
 		v.raise(Impact, mention(name)+" may handle credentials")
 	case has(words, "web url http https internet"), has(serverWords, "web websearch fetch brave exa tavily perplexity duckduckgo firecrawl"):
 		v.raise(Impact, mention(name)+" uses the network")
@@ -30,7 +30,13 @@ func judgeTool(p *place, target, arguments string) (v verdict) {
 	default:
 		v.raise(Impact, mention(name)+" may change or send something")
 	}
-	v.add(judgeArguments(p, arguments, v.class == Read))
+	how := writing
+	if v.class == Read {
+		if how = reading; has(words, "search grep") {
+			how = searching
+		}
+	}
+	v.add(judgeArguments(p, arguments, how))
 	return v
 }
 
@@ -41,6 +47,15 @@ func onlyLooks(words, server []string) bool {
 	if i < 0 || verbs()[words[i]] != looks || slices.ContainsFunc(words, func(w string) bool { return among("and or then", w) }) {
 		return false
 	}
+	// Some words are never nouns, as in search_replace, and some verbs may be, as in status_update.
+	if slices.ContainsFunc(words[i+1:], func(w string) bool {
+		return among("add append apply approve create eval exec execute insert modify move publish rename replace save send upsert write", w)
+	}) {
+		return false
+	}
+	if last := verbs()[words[len(words)-1]]; last > looks && among("status list view tree diff count stat search", words[i]) {
+		return false
+	}
 	if words[i] == "log" && i < len(words)-1 { // log_event writes
 		return false
 	}
@@ -49,11 +64,7 @@ func onlyLooks(words, server []string) bool {
 		words[i] == "list" && i < len(words)-1 && strings.HasSuffix(words[len(words)-1], "s")
 }
 
-func judgeArguments(p *place, arguments string, reads bool) (v verdict) {
-	how := writing
-	if reads {
-		how = reading
-	}
+func judgeArguments(p *place, arguments string, how access) (v verdict) {
 	dec := json.NewDecoder(strings.NewReader(arguments))
 	dec.UseNumber()
 	var (
@@ -94,17 +105,21 @@ func isSQL(text string) bool {
 
 func judgeArgument(p *place, key, value string, how access) (v verdict) {
 	switch {
-	case among("command cmd", key) && how == writing:
+	case among("command cmd", key):
 		v, _ = judgeCommand(p, "", value)
 	case among("sql statement", key), key == "query" && (how == writing || isSQL(value)):
 		v = judgeQuery(value)
-	case among("code script", key) && how == writing:
+	case key == "query" && strings.HasPrefix(strings.TrimSpace(value), "mutation"):
+		v.raise(Impact, "sends a GraphQL mutation")
+	case key == "script", key == "code" && how == writing:
 		v = judgeCode(p, value)
 	case among("action method operation", key):
-		v = judgeName(value)
-	case among("http://* https://* file://*", value):
+		if v = judgeName(value); how != writing && !onlyLooks(nameWords(value), nil) {
+			v.raise(Impact, mention(value)+" may change or send something")
+		}
+	case key == "url", among("http://* https://* file://*", strings.ToLower(value[:min(len(value), 8)])):
 		v = judgeNetwork(p, value)
-	case among("*path *paths *file *files *filename dir *directory source destination", key), among("/* ~/*", value) && len(value) < maxPathBytes && !strings.Contains(value, "\n"):
+	case among("*path *paths *file *files *filename *file_name dir *directory source destination", key), among("/* ~/*", value) && len(value) < maxPathBytes && !strings.Contains(value, "\n"):
 		v = p.judge(p.resolve(p.root, value), hasGlob(value), how)
 	}
 	return v

@@ -1,6 +1,7 @@
 package risk
 
 import (
+	"path"
 	"strconv"
 	"strings"
 
@@ -16,8 +17,12 @@ const (
 	steeringVariables = `*PATH path HOME IFS ENV SHELL SHELLOPTS BASH* ZDOTDIR PS0 PS1 PS4 GLOBIGNORE LD_* DYLD_* GIT_* SSH_* XDG_* LESS* MAN*
 		*PAGER *EDITOR VISUAL BROWSER *ASKPASS *_COMMAND *_CMD *OPTIONS *OPTS *OPT *FLAGS *CONFIG* npm_config_* *_HOME *PROXY *_proxy *_HOST *_URL
 		*_WRAPPER *_RUNNER *_PROFILE *_CONTEXT PYTHON* PERL* RUBYLIB RUSTC CC CXX GOROOT GOENV GOTOOLCHAIN GOBIN MAKEFILES TMPDIR TF_*`
+	// scratchVariables look like those, but are names that scripts use for their own ends.
+	// zsh ties path to PATH, but scripts for bash use it freely.
+	scratchVariables = `path CONFIG CONFIG_FILE CONFIG_DIR CONFIG_PATH MANIFEST* BASE_URL FILEPATH *FILE_PATH *DIR_PATH *LOG_PATH *REPO_PATH
+		*SESSION_PATH *TRANSCRIPT_PATH *DATA_PATH *OUTPUT_PATH SRC_PATH FULL_PATH REL_PATH BASE_PATH`
 	// secretVariables hold credentials. ENV is for PowerShell's $env:NAME.
-	secretVariables = `*TOKEN* *SECRET* *PASSWORD* *PASSWD* *_PASS *PASSPHRASE* *CREDENTIAL* *_KEY *_KEY_* *APIKEY* *_PAT *_AUTH *_PWD *_DSN *COOKIE* *WEBHOOK*
+	secretVariables = `*TOKEN* *SECRET* *PASSWORD* *PASSWD* *_PASS PGPASS SSHPASS *_SK *PASSPHRASE* *CREDENTIAL* *_KEY *_KEY_* *APIKEY* *_PAT *_AUTH *_PWD *_DSN *COOKIE* *WEBHOOK*
 		DATABASE_URL DB_URL *REDIS_URL MONGO*_UR* POSTGRES*_UR* *CONNECTION_STRING ENV`
 	// plainVariables hold a number, or the name of a user or an ordinary directory.
 	plainVariables = `? $ ! # RANDOM SECONDS LINENO UID EUID PPID USER LOGNAME HOSTNAME SHELL PATH TMPDIR GOPATH GOROOT GOMODCACHE
@@ -83,7 +88,19 @@ func slice(value word, p *syntax.ParamExp) (string, bool) {
 	return string(runes[:min(bounds[1], len(runes))]), true
 }
 
+// setArguments gives a shell its $0, $1 and so on. Since shift moves them, any may be any.
+func (s *shell) setArguments(args []word) (restore func()) {
+	outer := s.arguments
+	if s.arguments = ""; len(args) > 0 {
+		s.arguments = s.either(args...).text
+	}
+	return func() { s.arguments = outer }
+}
+
 func (s *shell) lookup(name string) word {
+	if s.arguments != "" && name != "" && (isDigit(name[0]) || name == "@" || name == "*") {
+		return word{text: s.arguments}
+	}
 	if value, ok := s.vars[name]; ok {
 		return value
 	}
@@ -116,7 +133,7 @@ func judgeVariableRead(name string) (v verdict) {
 // either returns a hole for a value that is made from one of several words.
 func (s *shell) either(words ...word) word {
 	for _, w := range words {
-		if s.mayBeAnything(w) || hasFlag(w.text) || w.text == "~" {
+		if s.mayBeAnything(w) || hasFlag(w.text) || w.text == "~" || path.IsAbs(w.text) && !hasHole(w.text) && holdsCredentials(path.Clean(w.text), w.glob) {
 			return word{text: anything}
 		}
 	}
@@ -159,7 +176,7 @@ func judgeVariable(name, value string, exported bool) (v verdict) {
 	case strings.HasPrefix(name, "NOD_"):
 		v = verdict{class: Impact, why: "changes nod's own settings", mustAsk: "changes nod's own settings"}
 	case among(harmlessVariables, name), among("*PAGER *EDITOR", name) && (value == "" || among("cat true :", value)):
-	case name == "path" && !exported: // zsh ties it to PATH, but scripts for bash use it freely
+	case !exported && among(scratchVariables, name):
 	case among(steeringVariables, name):
 		v.raise(Impact, "sets "+mention(name)+", which changes what runs")
 	case exported && among("prod production prod-* *-prod", value):

@@ -22,11 +22,12 @@ var verbs = sync.OnceValue(func() map[string]verb {
 		acts: `add append apply approve archive assign browse call cancel click close comment commit copy create disable edit enable
 			eval evaluate exec execute export fetch fork forward grant import insert invite invoke mark merge modify move navigate open patch pay post
 			put query refund reject rename replace reply restart restore revert run save schedule set share start stop submit toggle transfer trigger
-			update upsert write`,
+			update upsert write build generate increment kill lock notify pause rebuild refresh register reindex resume revoke rotate sign subscribe unlock`,
 		reaches: `bootstrap dependency deploy docker down download install login migrate prod production promote provision publish push release rollback rollout
 			seed send ship sync up upgrade upload`,
 		destroys: `clean cleanup clear del delete deregister destroy discard drop erase expunge flush flushall flushdb forget nuke overwrite prune
-			purge rb remove reset rm rmdir rmi shred teardown terminate trash truncate uninstall unlink unpublish wipe`,
+			purge rb remove reset rm rmdir rmi shred teardown terminate trash truncate uninstall unlink unpublish wipe
+			autoremove deprovision dispose obliterate rmr undeploy unregister zap`,
 	} {
 		for w := range strings.FieldsSeq(words) {
 			m[w] = v

@@ -42,7 +42,12 @@ func (s *shell) runShell(c *call) {
 	case len(c.flags) == 1 && c.hasFlag("-n") && len(c.operands) == 1: // only checks the syntax
 		c.add(s.touch(c.operands[0], reading))
 	case c.hasFlag("-c") && len(c.operands) > 0:
+		for _, w := range c.operands[1:] {
+			c.add(s.touch(w, searching))
+		}
+		restore := s.setArguments(c.operands[1:])
 		s.subshell(func() { s.script(c.operands[0].text) })
+		restore()
 	case c.hasFlag("-c"):
 		c.raise(Destructive, "runs code that nod cannot see")
 	case len(c.operands) == 0 || c.hasFlag("-s") || c.operands[0].text == "-":
