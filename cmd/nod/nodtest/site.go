@@ -26,9 +26,9 @@ const (
 func Token(name string) string { return "token-of-" + name }
 
 // Build compiles nod into a directory as a release would, and returns the program's path.
-func Build(dir string) (string, error) {
+func Build(dir string, flags ...string) (string, error) {
 	program := filepath.Join(dir, "nod")
-	build := exec.Command("go", "build", "-o", program, "github.com/nod-approvals/nod/cmd/nod")
+	build := exec.Command("go", slices.Concat([]string{"build", "-o", program}, flags, []string{"github.com/nod-approvals/nod/cmd/nod"})...)
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build nod: %w\n%s", err, out)

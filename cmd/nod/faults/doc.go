@@ -1,0 +1,3 @@
+// Package faults tests that the built binary keeps its promises while replicas,
+// stores, networks and chats fail. See docs/reliability.md.
+package faults
