@@ -2,6 +2,7 @@
 
 GORELEASER_VERSION := v2.17.0
 GORELEASER ?= $(TOOLS)/goreleaser-$(GORELEASER_VERSION)
+REPOSITORY ?= file://$(CURDIR)
 CHECKERS := $(TOOLS)/checkers
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
@@ -22,7 +23,7 @@ check-install: packages ## Install from the .deb and from a clone, and get an ap
 	lintian --fail-on error,warning dist/*.deb
 	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && \
 		cp dist/*_$$(dpkg --print-architecture).deb "$$scratch/nod.deb" && \
-		git clone --quiet "file://$(CURDIR)" "$$scratch/clone" && \
+		git clone --quiet "$(REPOSITORY)" "$$scratch/clone" && \
 		CGO_ENABLED=0 GOBIN="$$scratch" go -C "$$scratch/clone" install -trimpath ./cmd/nod && \
 		rm -rf "$$scratch/clone" && \
 		$(SUDO) $(ISOLATED) deploy/check/install.sh "$$scratch"
