@@ -2,9 +2,11 @@ package main
 
 import (
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/nod-approvals/nod/adapters/hook"
 	"github.com/nod-approvals/nod/bot"
 	"github.com/nod-approvals/nod/cmd/nod/config"
 	"github.com/nod-approvals/nod/cmd/nod/setup"
@@ -28,6 +30,10 @@ is 1 if a check fails.`,
 		failed := 0
 		report := func(checkups ...bot.Checkup) { failed += setup.Print(cmd.OutOrStdout(), checkups...) }
 		setup.Diagnose(cmd.Context(), configPath(), dataDir, report)
+		if home, err := os.UserHomeDir(); err == nil { // a service's account may have no home, and so no agents
+			project, _ := os.Getwd() // without one, only the user's hooks are checked
+			report(hook.Checkups(home, project)...)
+		}
 		if failed > 0 {
 			fmt.Fprintf(cmd.OutOrStdout(), "\n%d failed.\n", failed)
 			return exitFailure

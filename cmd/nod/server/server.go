@@ -4,6 +4,7 @@ package server
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -59,10 +60,10 @@ func Run(ctx context.Context, opts Options) error {
 	s.place = storage.Place{RedisURL: cfg.Env.RedisURL, DataDir: s.DataDir}
 	for {
 		pause, err := s.serve(ctx)
+		if errors.Is(err, context.Canceled) { // a signal cut the start short
+			return nil
+		}
 		if pause == nil {
-			if ctx.Err() != nil {
-				return nil // also when that cut the start short
-			}
 			return err
 		}
 		s.Log.Info("standing aside for a restore")
