@@ -3,7 +3,6 @@ package metrics
 import (
 	"context"
 	"runtime"
-	runtimemetrics "runtime/metrics"
 	"time"
 
 	"github.com/nod-approvals/nod/approvals"
@@ -63,9 +62,9 @@ func (m *Metrics) addChats(p *page) {
 }
 
 func (m *Metrics) addProcess(p *page) {
-	memory := []runtimemetrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
-	runtimemetrics.Read(memory)
-	p.gauge("nod_memory_bytes", "Memory that the Go runtime holds.").set(float64(memory[0].Value.Uint64() - memory[1].Value.Uint64()))
+	var memory runtime.MemStats
+	runtime.ReadMemStats(&memory)
+	p.gauge("nod_memory_bytes", "Memory that the Go runtime holds.").set(float64(memory.Sys - memory.HeapReleased))
 	p.gauge("nod_build_info", "The version of nod.", "version").set(1, m.version)
 	p.gauge("go_goroutines", "Goroutines that exist.").set(float64(runtime.NumGoroutine()))
 	p.gauge("process_start_time_seconds", "When the server started, in Unix time.").set(float64(m.started.Unix()))
