@@ -25,7 +25,10 @@ func rootCommand() *cobra.Command {
 		versionCommand(),
 	)
 	addGroup(root, "For agents and scripts:",
+		askCommand(),
 		hookCommand(),
+		checkCommand(),
+		screenCommand(),
 	)
 	addGroup(root, "For approvers:",
 		listCommand(),
