@@ -44,10 +44,7 @@ func (d Dialect) propose(c *call, at site) (proposal, error) {
 		}
 		p.Target, p.Data = at.resolve(place), text
 	case reads:
-		p.Target = at.resolve(place)
-		if text != "" && text[0] != '!' { // a pattern narrows the search, or leads out of it
-			p.Target = site{dir: p.Target, home: at.home}.resolve(text)
-		}
+		p.Target = at.searched(place, text)
 	case writes, replaces, patches:
 		changes, err := c.changes(at)
 		if err != nil {

@@ -36,6 +36,8 @@ func TestCallsBecomeActions(t *testing.T) {
 		{"claude", "Read", `{"file_path":"~/.ssh/id_rsa","path":"notes.txt"}`, "read", "/home/.ssh/id_rsa", ""},
 		{"claude", "Grep", `{"pattern":"KEY","glob":".env"}`, "read", "/project/.env", ""},
 		{"claude", "Glob", `{"pattern":"../home/*"}`, "read", "/home/*", ""},
+		{"claude", "Grep", `{"path":"out","glob":"../project/a *"}`, "read", "/home", ""},
+		{"claude", "Grep", `{"path":"notes.txt","glob":"*.go"}`, "read", "/project/notes.txt", ""},
 		{"claude", "WebFetch", `{"url":"https://example.com/a","prompt":"Sum up"}`, "network", "https://example.com/a", "Sum up"},
 		{"gemini", "web_fetch", `{"prompt":"Read https://example.com"}`, "network", "", "Read https://example.com"},
 		{"claude", "mcp__git_hub__create_issue", `{"title":"a && b"}`, "tool", "git_hub/create_issue", "{\n  \"title\": \"a && b\"\n}"},
@@ -78,6 +80,7 @@ func TestAnEditThatCannotBeShownIsDenied(t *testing.T) {
 	r.write("logo.png", "\x89PNG\x00")
 	r.write("twice.txt", "a\na\n")
 	r.write("huge.txt", "")
+	r.write("latin.txt", "caf\xe9\n")
 	r.check(os.Truncate(r.path("huge.txt"), 17<<20))
 	for _, tc := range []struct{ tool, input, why string }{
 		{"Write", `{"file_path":"logo.png","content":"x"}`, "logo.png is a binary file"},
@@ -86,6 +89,7 @@ func TestAnEditThatCannotBeShownIsDenied(t *testing.T) {
 		{"Write", `{"file_path":"new","content":"` + strings.Repeat("x", 1<<20) + `"}`, "the limit is 1 MiB"},
 		{"Write", `{"file_path":".","content":"x"}`, "not a regular file"},
 		{"Write", `{"file_path":"notes.txt/below","content":"x"}`, "not a directory"},
+		{"Write", `{"file_path":"latin.txt","content":"x"}`, "not text in UTF-8"},
 		{"Write", `{"content":"x"}`, "names no file"},
 		{"Edit", `{"file_path":"notes.txt","old_string":"gamma","new_string":"x"}`, "is not there"},
 		{"Edit", `{"file_path":"twice.txt","old_string":"a","new_string":"x"}`, "there 2 times"},
@@ -127,6 +131,24 @@ func TestAFileThatChangesDuringTheWaitIsNotOverwritten(t *testing.T) {
 	a.wantReply(reply(), denied+"…changed while it waited…")
 	if got := a.get(card.ID).Result; got != approvals.Failed {
 		t.Errorf("the result is %q, want failed", got)
+	}
+}
+
+func TestACopyIsKeptOnlyOfWhatIsApproved(t *testing.T) {
+	a := newRig(t, inMode(approvals.ModeAll)).agent("claude")
+	for _, verdict := range []approvals.Verdict{approvals.Cancel, approvals.Approve} {
+		reply := a.send(a.call(string(verdict), "Write", `{"file_path":"notes.txt","content":"beta\n"}`))
+		a.decide(a.card(), approvals.Decision{Verdict: verdict})
+		reply()
+		kept := false
+		_ = filepath.WalkDir(filepath.Join(a.data, "undo"), func(path string, _ os.DirEntry, _ error) error {
+			text, _ := os.ReadFile(path)
+			kept = kept || string(text) == "alpha\n"
+			return nil
+		})
+		if kept != (verdict == approvals.Approve) {
+			t.Errorf("after %s, a copy is kept: %t", verdict, kept)
+		}
 	}
 }
 

@@ -154,6 +154,7 @@ func TestAgentsThatDieLeaveNoCard(t *testing.T) {
 	eachAgent(t, func(l *launch) {
 		l.start(l.shell("touch one.txt"))
 		card := l.card()
+		l.awaitWaiting()
 		l.check(syscall.Kill(-l.process.Pid, syscall.SIGKILL))
 		l.awaitStatus(card, approvals.Withdrawn)
 		l.wantFile("one.txt", "-")

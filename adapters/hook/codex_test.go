@@ -41,7 +41,8 @@ func TestAgentsPatchAsTheDiffShows(t *testing.T) {
 		compared++
 		after, _ := os.ReadFile(a.path("f"))
 		want := udiff.Unified("a/f", "b/f", before, string(after))
-		for last := range a.alice.History(t.Context(), approvals.Filter{}) {
+		for last, err := range a.alice.History(t.Context(), approvals.Filter{}) {
+			a.check(err)
 			if got := a.get(last.ID).Action.Data; got != want && (want != "" || strings.Contains(got, "@@")) {
 				t.Fatalf("on %q the patch %q shows as\n%q\nbut does\n%q", before, body, got, want)
 			}

@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -8,6 +9,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -104,7 +106,11 @@ func (s site) proposeEdit(changes []change) (proposal, error) {
 		if strings.Contains(ch.after, "\x00") {
 			return p, fmt.Errorf("the new content of %s is binary", ch.to)
 		}
-		diff.WriteString(s.diff(ch))
+		part := s.diff(ch)
+		if !utf8.ValidString(part) {
+			return p, fmt.Errorf("%s is not text in UTF-8", cmp.Or(ch.from, ch.to))
+		}
+		diff.WriteString(part)
 		if diff.Len() > approvals.MaxDataBytes {
 			return p, fmt.Errorf("its diff is too large: the limit is %d MiB, so make the change in smaller steps", approvals.MaxDataBytes>>20)
 		}

@@ -31,7 +31,7 @@ func (f *flow) gate(ctx context.Context) (answer, error) {
 	patience := f.patience()
 	waiting, cancel := context.WithDeadline(ctx, f.started.Add(patience+min(patience/10, 2*time.Second)))
 	defer cancel()
-	r, err := f.submit(waiting, p, patience)
+	r, err := f.submit(ctx, p, patience)
 	if code := approvals.CodeOf(err); code == approvals.TooLarge || code == approvals.TooMany {
 		return f.cannotShow(ctx, err), nil
 	}
@@ -69,7 +69,8 @@ func (f *flow) gate(ctx context.Context) (answer, error) {
 
 // submit makes the call's request, or takes over the one that its earlier event or attempt left.
 func (f *flow) submit(ctx context.Context, p proposal, patience time.Duration) (approvals.Request, error) {
-	ctx, cancel := context.WithTimeout(ctx, briefly)
+	// An interruption waits for the answer, which names the request to withdraw.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), min(briefly, patience-time.Since(f.started)))
 	defer cancel()
 	ask := approvals.Ask{
 		Action: p.Action, Session: f.session, Project: filepath.Base(f.at.root), Workspace: f.at.root,
@@ -150,9 +151,9 @@ func (f *flow) draftsPlan() bool {
 		return false
 	}
 	own := client.Resolve(f.Dialect.layout.userDir(f.places()))
-	rel, err := filepath.Rel(own, f.at.resolve(f.args.text(f.tool.place)))
+	rel, inside := within(own, f.at.resolve(f.args.text(f.tool.place)))
 	drafts, _ := filepath.Match(filepath.FromSlash(f.Dialect.plans), rel)
-	return err == nil && drafts
+	return inside && drafts
 }
 
 func (f *flow) cannotShow(ctx context.Context, cause error) answer {

@@ -170,6 +170,25 @@ func TestThePromptIsAnsweredFromTheSameRequest(t *testing.T) {
 	a.wantReply(a.send(a.permission("ls"))(), `…"decision":{"behavior":"deny","message":"…","interrupt":true}}}`)
 }
 
+func TestCopilotsPromptIsAnsweredOnlyForAPerson(t *testing.T) {
+	a := newRig(t).agent("copilot")
+	prompt := func(tool, input string) string {
+		return a.send(strings.Replace(a.call("", tool, input), `"toolArgs"`, `"hookName":"permissionRequest","toolInput"`, 1))()
+	}
+	a.send(a.command("", "ls"))()
+	a.wantReply(prompt("bash", `{"command":"ls"}`), "")
+
+	outside := quote(a.home + "/new.txt")
+	reply := a.send(a.call("", "create", `{"file_text":"x","path":`+outside+`}`))
+	card := a.card()
+	a.approve(card)
+	reply()
+	a.wantReply(prompt("edit", `{"diff":"","file_path":`+outside+`}`), `{"behavior":"allow"}`)
+	a.wantReply(prompt("edit", `{"diff":"","file_path":"other.txt"}`), "")
+	a.stop(card)
+	a.wantReply(prompt("bash", `{"command":"echo"}`), `{"behavior":"deny","message":"…","interrupt":true}`)
+}
+
 func TestTwoCopiesOfTheHookShareACard(t *testing.T) {
 	a := newRig(t).agent("codex")
 	first, second := a.send(a.command("1", "touch a")), a.send(a.command("1", "touch a"))
@@ -183,7 +202,7 @@ func TestTwoCopiesOfTheHookShareACard(t *testing.T) {
 func TestQwenAsksOnceAcrossEventsAndRetries(t *testing.T) {
 	a := newRig(t).agent("qwen")
 	hasty := a
-	hasty.timeout = 3 * time.Second
+	hasty.timeout = 5 * time.Second
 	hasty.wantReply(hasty.send(a.permission("touch a"))(), `…"behavior":"deny","message":"…same call again…`)
 	card := a.card()
 	retry := a.send(a.permission("touch a"))
@@ -191,11 +210,15 @@ func TestQwenAsksOnceAcrossEventsAndRetries(t *testing.T) {
 	a.wantReply(retry(), granted)
 	a.wantReply(a.send(a.command("1", "touch a"))(), "")
 
-	// That approval is spent. The next call waits anew, until the model gives up.
-	hasty.wantReply(hasty.send(a.command("2", "touch a"))(), denied+`…same call again…`)
+	// That approval is spent. The next is not used before the turn ends, which closes it.
+	next := a.send(a.permission("touch a"))
 	card = a.card()
+	a.approve(card)
+	a.wantReply(next(), granted)
 	a.wantReply(a.send(a.event("Stop", ""))(), "")
-	a.awaitStatus(card, approvals.Withdrawn)
+	if got := a.get(card.ID).Result; got != approvals.Failed {
+		t.Errorf("the unused approval's result is %q, want failed", got)
+	}
 }
 
 func TestQwenDoesNotRunOnAnOldUnusedApproval(t *testing.T) {
@@ -247,9 +270,9 @@ func TestExpiryIsNobodysRefusal(t *testing.T) {
 
 func TestAServerThatGoesAwayIsADenialInTime(t *testing.T) {
 	a := newRig(t).agent("codex")
-	a.timeout = 3 * time.Second
+	a.timeout = 5 * time.Second
 	reply := a.send(a.command("1", "touch a"))
-	a.awaitCalls(2) // the second is the wait
+	a.awaitWaiting()
 	a.shutDown()
 	a.wantReply(reply(), denied+`…`)
 }

@@ -6,8 +6,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/nod-approvals/nod/adapters/client"
+	"github.com/nod-approvals/nod/approvals"
 )
 
 // applyPatch works out the changes of a patch in the format of OpenAI's
@@ -70,12 +72,14 @@ func patchFile(header string, body []string, at site) ([]change, error) {
 	return nil, fmt.Errorf("the patch has %q where it should name a file", header)
 }
 
-// deletion removes a link, not what it leads to. What is not text is shown by its name alone.
+// deletion removes a link, not what it leads to. What is long or not text is shown by its name alone.
 func deletion(path string) (change, error) {
 	ch := change{from: filepath.Join(client.Resolve(filepath.Dir(path)), filepath.Base(path))}
 	info, err := os.Lstat(ch.from)
 	if err == nil && info.Mode().IsRegular() {
-		ch.before, _, _ = readText(ch.from)
+		if text, _, _ := readText(ch.from); utf8.ValidString(text) && len(text) < approvals.MaxDataBytes/4 {
+			ch.before = text
+		}
 	}
 	return ch, err
 }
@@ -107,4 +111,3 @@ func updateFile(name string, body []string, at site) ([]change, error) {
 	replaced, err := overwrite(ch.to, ch.after)
 	return []change{{from: path, before: before}, replaced}, err
 }
-

@@ -30,7 +30,7 @@ func TestNoCardOutlivesItsHookOrAgent(t *testing.T) {
 			a.check(command.Start())
 			hooksEnd.Close()
 			card := a.card()
-			a.awaitCalls(2) // the second is the wait, so the guard has been started
+			a.awaitWaiting()
 			a.check(end(command.Process, agentsEnd))
 			_ = command.Wait()
 			a.awaitStatus(card, approvals.Withdrawn)

@@ -31,6 +31,7 @@ type rig struct {
 	server              *httptest.Server
 	alice               *client.Client
 	calls               atomic.Int64 // by the agent
+	waited              atomic.Bool
 	home, project, data string
 	env                 map[string]string
 }
@@ -54,6 +55,9 @@ func newRig(t *testing.T, adjust ...func(*approvals.ChannelSettings)) *rig {
 	r.ops, r.server = ops, httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		if req.Header.Get("Authorization") == "Bearer "+token {
 			r.calls.Add(1)
+		}
+		if req.URL.Query().Has("wait") {
+			r.waited.Store(true)
 		}
 		api.ServeHTTP(w, req)
 	}))
@@ -164,9 +168,10 @@ func (r *rig) awaitStatus(card approvals.Request, want approvals.Status) {
 	}
 }
 
-func (r *rig) awaitCalls(n int64) {
+// awaitWaiting returns once a hook has settled down to wait for people.
+func (r *rig) awaitWaiting() {
 	r.Helper()
-	approvalstest.Eventually(r, "the hook has called", func() bool { return r.calls.Load() >= n })
+	approvalstest.Eventually(r, "the hook waits", r.waited.Load)
 }
 
 // deadURL is the address of a server that has just ended.

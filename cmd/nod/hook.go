@@ -1,19 +1,16 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/nod-approvals/nod/adapters/client"
 	"github.com/nod-approvals/nod/adapters/hook"
 	"github.com/nod-approvals/nod/cmd/nod/config"
 )
@@ -48,17 +45,6 @@ AGENT is one of ` + strings.Join(hook.Names(), ", ") + ".",
 	return command
 }
 
-func connectHook() (*client.Client, error) {
-	token := os.Getenv("NOD_TOKEN")
-	if dir, err := config.DataDir(); err == nil && token == "" && os.Getenv("NOD_URL") == "" {
-		saved, _ := os.ReadFile(filepath.Join(dir, config.AgentTokenFile)) // the server says if it is missing
-		token = string(saved)
-	}
-	return client.New(client.Options{
-		URL: cmp.Or(os.Getenv("NOD_URL"), "http://"+config.DefaultListen), Token: token, Channel: os.Getenv("NOD_CHANNEL"),
-	})
-}
-
 func oneAgent(_ *cobra.Command, args []string) error {
 	if len(args) != 1 {
 		return fmt.Errorf("name one agent: %s", strings.Join(hook.Names(), ", "))
@@ -84,7 +70,7 @@ func runHook(command *cobra.Command, agent string, timeout time.Duration) error 
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	return hook.Hook{
-		Dialect: dialect, Connect: connectHook, DataDir: data, Home: home, WorkDir: dir, Getenv: os.Getenv,
+		Dialect: dialect, Connect: connection{}.agent, DataDir: data, Home: home, WorkDir: dir, Getenv: os.Getenv,
 		Timeout: timeout, Log: command.ErrOrStderr(),
 		Guard: func(request string) func() {
 			go onAgentGone(cancel)

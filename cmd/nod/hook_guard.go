@@ -39,7 +39,7 @@ func hookGuardCommand() *cobra.Command {
 			if n, _ := command.InOrStdin().Read(make([]byte, 1)); n > 0 {
 				return nil
 			}
-			nod, err := connectHook()
+			nod, err := connection{}.agent()
 			if err != nil {
 				return err
 			}
