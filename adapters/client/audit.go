@@ -32,7 +32,7 @@ func (c *Client) Audit(ctx context.Context, w io.Writer, q audit.Query, format a
 
 // Verify has the server check its audit chain, however long that takes. head is
 // one that a digest published, or empty. Tampering is told in the report's Fault.
-func (c *Client) Verify(ctx context.Context, head string) (report audit.Report, err error) {
+func (c *Client) Verify(ctx context.Context, head string) (report audit.Verification, err error) {
 	response, err := c.send(ctx, http.MethodGet, withQuery(c.channel+"/events/verify", url.Values{"head": {head}}), nil)
 	if err != nil {
 		return report, err

@@ -29,7 +29,7 @@ func eventRoutes() []route {
 		},
 		view(channelPath+"/events/verify", about{"verifyEvents", viewers, "Check the audit chain; tampering is told as fault",
 			[]parameter{{"head", "A head that a digest published."}}},
-			func(c *call) (audit.Report, error) { return audit.Verify(c.ctx, c.channel, c.query.Get("head")) }),
+			func(c *call) (audit.Verification, error) { return audit.Verify(c.ctx, c.channel, c.query.Get("head")) }),
 	}
 }
 

@@ -92,19 +92,19 @@ func exportLines(t testing.TB, c *approvals.Channel) []string {
 	return slices.Collect(strings.Lines(export(t, c, audit.Filter{}, audit.JSONLines)))
 }
 
-func verifyLines(t testing.TB, lines []string, head string) audit.Report {
+func verifyLines(t testing.TB, lines []string, head string) audit.Verification {
 	t.Helper()
 	return must(audit.VerifyExport(strings.NewReader(strings.Join(lines, "")), head))(t)
 }
 
-func wantIntact(t testing.TB, report audit.Report, events int) {
+func wantIntact(t testing.TB, report audit.Verification, events int) {
 	t.Helper()
 	if report.Fault != nil || report.Events != events {
 		t.Fatalf("want %d intact events, got: %v", events, report)
 	}
 }
 
-func wantFault(t testing.TB, report audit.Report, problem audit.Problem, at approvals.Position) {
+func wantFault(t testing.TB, report audit.Verification, problem audit.Problem, at approvals.Position) {
 	t.Helper()
 	if f := report.Fault; f == nil || f.Problem != problem || f.Position != at || !at.IsZero() && !strings.Contains(report.String(), at.String()) {
 		t.Fatalf("want the fault %s at %s, got %+v", problem, at, report.Fault)

@@ -29,7 +29,7 @@ func TestEveryHeadStaysPartOfTheChain(t *testing.T) {
 		}
 		lines := exportLines(t, c)
 		for _, head := range heads {
-			for _, report := range []audit.Report{must(audit.Verify(t.Context(), c, head))(t), verifyLines(t, lines, head)} {
+			for _, report := range []audit.Verification{must(audit.Verify(t.Context(), c, head))(t), verifyLines(t, lines, head)} {
 				if wantIntact(t, report, sealed); !report.Anchored || report.Head.String() != heads[len(heads)-1] {
 					t.Errorf("against %s: %v", head, report)
 				}

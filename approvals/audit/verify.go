@@ -10,8 +10,8 @@ import (
 	"github.com/nod-approvals/nod/approvals"
 )
 
-// A Report is the outcome of a verification. The log is intact if it has no Fault.
-type Report struct {
+// A Verification is the outcome of a verification. The log is intact if it has no Fault.
+type Verification struct {
 	Events   int    `json:"events"`         // that were verified
 	Unsealed int    `json:"unsealed"`       // too new to be covered by the chain
 	Start    Link   `json:"start,omitzero"` // the checkpoint, if earlier events were pruned
@@ -21,7 +21,7 @@ type Report struct {
 }
 
 // String words the report for a person.
-func (r Report) String() string {
+func (r Verification) String() string {
 	if r.Fault != nil {
 		return fmt.Sprintf("Verification failed: %v.\nEvents verified: %d", r.Fault, r.Events)
 	}
@@ -70,10 +70,10 @@ func faultAt(problem Problem, at approvals.Position, format string, args ...any)
 // Verify checks a channel's log in the store, in constant memory, and writes
 // nothing. head is one that a digest published, or empty. Tampering is told in
 // the report: an error means that the check could not be made.
-func Verify(ctx context.Context, c *approvals.Channel, head string) (Report, error) {
+func Verify(ctx context.Context, c *approvals.Channel, head string) (Verification, error) {
 	anchor, err := parseAnchor(head)
 	if err != nil {
-		return Report{}, err
+		return Verification{}, err
 	}
 	for {
 		v := &verifier{}
@@ -83,7 +83,7 @@ func Verify(ctx context.Context, c *approvals.Channel, head string) (Report, err
 		}
 		w, err := startWalk(ctx, c, ch)
 		if err != nil {
-			return Report{}, err
+			return Verification{}, err
 		}
 		v = newVerifier(ch.Start, w.next.position, anchor)
 		report, err := v.report(v.checkStore(ctx, w))
@@ -218,10 +218,10 @@ func (v *verifier) countUnsealed(ctx context.Context, c *approvals.Channel) erro
 }
 
 // report tells a fault from a failure to check.
-func (v *verifier) report(err error) (Report, error) {
+func (v *verifier) report(err error) (Verification, error) {
 	fault, ok := errors.AsType[*Fault](err)
 	if err != nil && !ok {
-		return Report{}, err
+		return Verification{}, err
 	}
-	return Report{Events: v.events, Unsealed: v.unsealed, Start: v.start, Head: v.link, Anchored: v.anchored, Fault: fault}, nil
+	return Verification{Events: v.events, Unsealed: v.unsealed, Start: v.start, Head: v.link, Anchored: v.anchored, Fault: fault}, nil
 }

@@ -15,10 +15,10 @@ const maxLineBytes = 16 << 20
 
 // VerifyExport is [Verify] for an unfiltered export in JSON Lines, and needs no
 // server. It forgives CRLF, a byte order mark and empty lines.
-func VerifyExport(r io.Reader, head string) (Report, error) {
+func VerifyExport(r io.Reader, head string) (Verification, error) {
 	anchor, err := parseAnchor(head)
 	if err != nil {
-		return Report{}, err
+		return Verification{}, err
 	}
 	x := exportVerifier{verifier: &verifier{anchor: anchor}}
 	lines := bufio.NewScanner(r)
@@ -39,11 +39,11 @@ func VerifyExport(r io.Reader, head string) (Report, error) {
 	}
 	switch err := lines.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):
-		return Report{}, approvals.Errorf(approvals.TooLarge, "line %d of the export is longer than %d MiB, so it is no event", number+1, maxLineBytes>>20)
+		return Verification{}, approvals.Errorf(approvals.TooLarge, "line %d of the export is longer than %d MiB, so it is no event", number+1, maxLineBytes>>20)
 	case err != nil:
-		return Report{}, fmt.Errorf("read the export: %w", err)
+		return Verification{}, fmt.Errorf("read the export: %w", err)
 	case x.events == 0:
-		return Report{}, approvals.Errorf(approvals.Invalid, "the export is empty")
+		return Verification{}, approvals.Errorf(approvals.Invalid, "the export is empty")
 	}
 	if err := x.end(x.head); err != nil {
 		return x.report(err)

@@ -144,7 +144,7 @@ func TestTamperingWithAnExportIsNamed(t *testing.T) {
 	c, _ := sealedLog(t, storetest.Bolt(t), events)
 	lines := exportLines(t, c)
 	for i := range events {
-		verify := func(to int, with ...string) audit.Report {
+		verify := func(to int, with ...string) audit.Verification {
 			return verifyLines(t, slices.Replace(slices.Clone(lines), i, to, with...), "")
 		}
 		changed := verify(i+1, strings.Replace(lines[i], "apply", "plan", 1))

@@ -56,11 +56,11 @@ was changed, removed or inserted, and the first such event is named.`,
 	cmd.Flags().StringVar(&head, "head", "", "also check against this `head`, from a digest")
 	server := connectionFlags(cmd)
 
-	verify := func(args []string) (audit.Report, error) {
+	verify := func(args []string) (audit.Verification, error) {
 		if len(args) == 0 {
 			nod, err := server.person()
 			if err != nil {
-				return audit.Report{}, err
+				return audit.Verification{}, err
 			}
 			return nod.Verify(cmd.Context(), head)
 		}
@@ -68,7 +68,7 @@ was changed, removed or inserted, and the first such event is named.`,
 		if args[0] != "-" {
 			file, err := os.Open(args[0])
 			if err != nil {
-				return audit.Report{}, err
+				return audit.Verification{}, err
 			}
 			defer file.Close()
 			export = file
