@@ -10,7 +10,7 @@ import (
 	"github.com/nod-approvals/nod/approvals"
 )
 
-// A Verification is the outcome of a verification. The log is intact if it has no Fault.
+// A Verification is what Verify found. The log is intact if it has no Fault.
 type Verification struct {
 	Events   int    `json:"events"`         // that were verified
 	Unsealed int    `json:"unsealed"`       // too new to be covered by the chain
