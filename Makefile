@@ -1,7 +1,7 @@
 GOLANGCI_LINT := v2.15.0
 TOOLS := $(CURDIR)/bin/tools
 
-.PHONY: build run test lint test-tools bench
+.PHONY: build run test lint test-tools test-faults bench
 
 build: ## Build bin/nod
 	CGO_ENABLED=0 go build -o bin/nod ./cmd/nod
@@ -15,6 +15,9 @@ test: test-tools lint ## Lint, then run every test with the race detector
 lint: $(TOOLS)/golangci-lint-$(GOLANGCI_LINT)
 	go vet ./...
 	$< run --build-tags agents ./...
+
+test-faults: test-tools ## Put 100,000 requests through 100 kills, and more; SEED=n picks another schedule
+	go test -v -count 1 -parallel 2 -timeout 1h ./cmd/nod/faults -full -seed $(or $(SEED),1)
 
 test-tools:
 	@deploy/install-test-tools.sh

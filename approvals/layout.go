@@ -41,6 +41,7 @@ const (
 func sessionsIndex(list SessionList) string { return "sessions/" + string(list) }
 
 // These hold request IDs.
+func waitingIndex(agent string) string              { return "waiting/" + url.QueryEscape(agent) }
 func stageIndex(session string, stage Stage) string { return "stage/" + session + "/" + string(stage) }
 func editsIndex(session string) string              { return "edits/" + session }
 func usesIndex(rule string) string                  { return "uses/" + rule }
@@ -70,7 +71,7 @@ func (r *Request) members() []Member {
 		if r.Asked && !r.basis.Reminded {
 			due.at = r.remindAt()
 		}
-		return append(members, Member{pendingIndex, r.ID + "/" + r.SessionID}, due.member())
+		return append(members, Member{pendingIndex, r.ID + "/" + r.SessionID}, Member{waitingIndex(r.Agent), r.ID}, due.member())
 	}
 
 	settled := sortable(r.DecidedAt) + "/" + r.ID

@@ -9,6 +9,7 @@ const (
 	MaxOutputBytes    = 8 << 20
 	MaxSessionPending = 1_000
 	MaxChannelPending = 100_000
+	ChannelReserve    = MaxChannelPending / 10 // the last places, of which each of several agents has an equal share
 	MaxSavedRules     = 5_000
 	MaxRunners        = 1_000 // processes attached to one session
 	MaxTimeout        = 30 * 24 * time.Hour

@@ -64,18 +64,16 @@ func (c *Channel) commit(ctx context.Context, d *draft) error {
 	if len(commit.Puts) == 0 {
 		return nil
 	}
-	err := c.store.Commit(ctx, c.name, commit)
-	if full, ok := errors.AsType[*FullError](err); ok {
-		whole := "session"
-		if full.Cap.Index == pendingIndex {
-			whole = "channel"
-		}
-		return Errorf(TooMany, "the %s has %d pending requests, which is the limit", whole, full.Cap.Max)
+	var err error
+	if r := d.newcomer(); r != nil {
+		err = c.commitWithinLimits(ctx, commit, r)
+	} else {
+		err = c.store.Commit(ctx, c.name, commit)
 	}
-	if err != nil {
+	if CodeOf(err) == Unavailable {
 		return fmt.Errorf("write to the store: %w", err)
 	}
-	return nil
+	return err
 }
 
 // changes turns the difference between a draft's two states into a commit.
@@ -115,9 +113,6 @@ func (c *Commit) create(r *Request) {
 	c.replace(&Request{}, r)
 	if r.basis.Key != "" {
 		c.put(r.basis.Key, []byte(r.ID))
-	}
-	if r.Status == Pending && !r.Injection {
-		c.Caps = []Cap{{stageIndex(r.SessionID, StageWaiting), MaxSessionPending}, {pendingIndex, MaxChannelPending}}
 	}
 }
 

@@ -17,7 +17,7 @@ type courier struct {
 	voice
 	term   *approvals.Term
 	ledger *ledger
-	panels *rate.Limiter
+	panels map[chore]*rate.Limiter // their share of each lane
 	doubts doubts
 }
 
@@ -30,13 +30,14 @@ const (
 
 // deliver is a courier's life.
 func (b *Bot) deliver(ctx context.Context, v voice, term *approvals.Term) error {
+	v.chat = fenced{v.chat, v, term}
+	share := rate.Every(v.chat.Traits().PanelEvery)
 	c := &courier{
 		voice: v, term: term, ledger: newLedger(),
-		panels: rate.NewLimiter(rate.Every(v.chat.Traits().PanelEvery), 3),
+		panels: map[chore]*rate.Limiter{postPanel: rate.NewLimiter(share, 3), editActivity: rate.NewLimiter(share, 3)},
 		doubts: doubts{since: map[string]time.Time{}},
 	}
-	head, err := c.takeOver(ctx)
-	if err != nil {
+	if err := c.takeOver(ctx); err != nil {
 		return err
 	}
 	key := route{v.channel.Name(), v.name()}
@@ -45,8 +46,13 @@ func (b *Bot) deliver(ctx context.Context, v voice, term *approvals.Term) error 
 
 	group, ctx := errgroup.WithContext(ctx)
 	stopped := make(chan struct{})
-	from := c.ledger.mark.Read
-	group.Go(func() error { return c.read(ctx, from, head) })
+	group.Go(func() error {
+		for {
+			if _, err := c.read(ctx); err != nil {
+				return err
+			}
+		}
+	})
 	group.Go(func() error { return c.watchQuiet(ctx) })
 	group.Go(func() error {
 		defer close(stopped)
@@ -59,20 +65,25 @@ func (b *Bot) deliver(ctx context.Context, v voice, term *approvals.Term) error 
 	return group.Wait()
 }
 
-// takeOver picks up where the last courier left off, and returns the end of the
-// log. That courier may have posted anything up to there without noting it.
-func (c *courier) takeOver(ctx context.Context) (approvals.Position, error) {
+// takeOver picks up where the last courier left off. That one may have posted
+// anything up to the end of the log without noting it, so all of that is read
+// before a search of the chat can settle a doubt.
+func (c *courier) takeOver(ctx context.Context) error {
 	head, err := c.channel.Head(ctx)
 	if err != nil {
-		return head, err
+		return err
 	}
 	tasks, fresh, err := c.ledger.open(ctx, c.voice)
 	if err != nil {
-		return head, err
+		return err
 	}
 	if !fresh {
 		c.doubts.add(tasks...)
-		return head, nil
+		for err == nil && c.ledger.mark.Read.Compare(head) < 0 {
+			tasks, err = c.read(ctx)
+			c.doubts.add(tasks...)
+		}
+		return err
 	}
 
 	// The chat is new to the channel, and gets cards for what waits now.
@@ -80,10 +91,10 @@ func (c *courier) takeOver(ctx context.Context) (approvals.Position, error) {
 	for page := (approvals.Page{Limit: 1000}); ; {
 		requests, err := c.channel.Pending(ctx, page)
 		if err != nil {
-			return head, err
+			return err
 		}
 		if len(requests) == 0 {
-			return head, c.ledger.save(ctx, c.voice)
+			return c.ledger.save(ctx, c.voice)
 		}
 		for _, r := range requests {
 			if page.After = r.ID; r.Asked {
@@ -94,29 +105,25 @@ func (c *courier) takeOver(ctx context.Context) (approvals.Position, error) {
 }
 
 func cardTask(chore chore, r approvals.Request) task {
-	return task{chore: chore, part: r.ID, session: r.SessionID, thread: r.Session != "", at: r.CreatedAt}
+	return task{chore: chore, part: r.ID, agent: r.Agent, session: r.SessionID, thread: r.Session != "", at: r.CreatedAt}
 }
 
-// read turns the log into tasks. Those up to doubtful may have been done already.
-func (c *courier) read(ctx context.Context, at, doubtful approvals.Position) error {
-	for {
-		events, err := c.channel.Await(ctx, at)
-		if err != nil {
-			return err
-		}
-		var tasks []task
-		for _, e := range events {
-			more, err := c.tasksFor(ctx, e)
-			if err != nil {
-				return err
-			}
-			if at = e.Position; at.Compare(doubtful) <= 0 {
-				c.doubts.add(more...)
-			}
-			tasks = append(tasks, more...)
-		}
-		c.ledger.advance(at, tasks)
+// read waits for the next part of the log, and turns it into tasks.
+func (c *courier) read(ctx context.Context) (tasks []task, err error) {
+	at := c.ledger.mark.Read // which nothing else changes
+	events, err := c.channel.Await(ctx, at)
+	if err != nil {
+		return nil, err
 	}
+	for _, e := range events {
+		more, err := c.tasksFor(ctx, e)
+		if err != nil {
+			return nil, err
+		}
+		at, tasks = e.Position, append(tasks, more...)
+	}
+	c.ledger.advance(at, tasks)
+	return tasks, nil
 }
 
 // tasksFor returns what an event calls for.
@@ -124,7 +131,7 @@ func (c *courier) tasksFor(ctx context.Context, e approvals.Event) ([]task, erro
 	var tasks []task
 	add := func(chore chore, part string) {
 		inThread := e.Session != "" && (chore == postCard || chore == postReminder || chore == editCard)
-		tasks = append(tasks, task{chore: chore, part: part, session: e.SessionID, thread: inThread, at: e.At})
+		tasks = append(tasks, task{chore: chore, part: part, agent: e.Agent, session: e.SessionID, thread: inThread, at: e.At})
 	}
 	panel := editActivity
 	switch _, settles := e.Outcome(); {
@@ -168,7 +175,7 @@ func (c *courier) livePanels(ctx context.Context, wanted func(approvals.Session)
 		sessions, err := c.channel.Sessions(ctx, approvals.LiveSessions, page)
 		for _, s := range sessions {
 			if page.After = s.ID; !s.Standing() && wanted(s) {
-				tasks = append(tasks, task{chore: editActivity, part: panelPart + s.ID, session: s.ID, at: time.Now()})
+				tasks = append(tasks, task{chore: editActivity, part: panelPart + s.ID, agent: s.Agent, session: s.ID, at: time.Now()})
 			}
 		}
 		if err != nil || len(sessions) < page.Limit {

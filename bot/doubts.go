@@ -51,13 +51,15 @@ func (d *doubts) sentWith(t *task) []*task {
 	return nil
 }
 
+// chatSkew allows for a call's own time, and for the chat's clock.
+const chatSkew = 2 * time.Minute
+
 // about returns from when on the place of a task must be searched, if it must.
 func (d *doubts) about(t *task) (time.Time, bool) {
-	const margin = 2 * time.Minute // for a call's own time, and the chat's clock
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	since, doubtful := d.since[t.placeKey()]
-	return since.Add(-margin), doubtful
+	return since.Add(-chatSkew), doubtful
 }
 
 // settle notes that the place of a task is known again.

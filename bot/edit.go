@@ -28,7 +28,7 @@ func (c *courier) editTasks(ctx context.Context, tasks []*task) error {
 	}
 	if shown := digestOf(m); shown != p.Shown {
 		if t.chore == editActivity {
-			c.panels.Allow()
+			c.panels[editActivity].Allow()
 		}
 		p.Shown = shown
 		if err = c.chat.Edit(ctx, p.Place, p.ID, m); failed(err, Gone) {
@@ -49,7 +49,7 @@ func (c *courier) editTasks(ctx context.Context, tasks []*task) error {
 // postPanelOf has a task's part posted, if it is a panel.
 func (c *courier) postPanelOf(t *task) {
 	if strings.HasPrefix(t.part, panelPart) {
-		c.ledger.add(task{chore: postPanel, part: t.part, session: t.session, at: t.at})
+		c.ledger.add(t.panel())
 	}
 }
 

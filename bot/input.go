@@ -34,10 +34,10 @@ func (c call) answer(ctx context.Context) Reply {
 	case c.in.Outsider:
 		err = c.channel.Refuse(ctx, c.by, approvals.Attempt{What: "use nod from another organisation"},
 			approvals.Errorf(approvals.Forbidden, "you are not an approver of %s: only members of this workspace can be", c.channel.Name()))
-	case c.in.Action != "":
-		reply, err = c.tap(ctx)
 	case !c.claim(ctx):
 		return Reply{Taken: true}
+	case c.in.Action != "":
+		reply, err = c.tap(ctx)
 	default:
 		reply, err = c.command(ctx)
 	}
@@ -54,11 +54,13 @@ func (c call) answer(ctx context.Context) Reply {
 	return say(plain("That did not work: "), quotedUpTo(err.Error(), 300))
 }
 
-// claim reports whether this is the first that nod sees of a command. Taps need
-// no claim, and so no extra write: the engine makes a repeated one harmless.
+// claim reports whether this is the first that nod sees of an input. Most taps
+// need no claim, and so no extra write: the engine makes a repeated one harmless.
+// But a replica that was held up must not repeat a stop that has been lifted since.
 func (c call) claim(ctx context.Context) bool {
 	const lastRetry = 15 * time.Minute // well after Slack's
-	if c.in.ID == "" {
+	v, _ := parseAction(c.in.Action)
+	if c.in.ID == "" || c.in.Action != "" && v != verbStop && v != verbMode && v != verbUndo {
 		return true
 	}
 	first, err := c.channel.Store().Lease(ctx, c.channel.Name(), "input/"+c.in.ID, approvals.NewID(), lastRetry)

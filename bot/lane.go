@@ -9,18 +9,29 @@ import (
 	"github.com/nod-approvals/nod/approvals"
 )
 
+// leastFirstEvery is how often a lane that never rests takes its least pressing
+// task instead, so that a flood of cards does not keep every panel waiting.
+const leastFirstEvery = 10
+
 // work is one lane: it does the most pressing tasks of its chores, one call to
 // the chat at a time, and slows down when the chat fails or says so.
 func (c *courier) work(ctx context.Context, chores []chore, woken chan struct{}, do func(context.Context, []*task) error) error {
-	failures := 0
+	reversed := slices.Clone(chores)
+	slices.Reverse(reversed[1:]) // what a stop calls for is always first
+	failures, busy := 0, 0
 	for ctx.Err() == nil {
-		tasks, ready := c.pick(chores)
+		order := chores
+		if busy++; busy%leastFirstEvery == 0 {
+			order = reversed
+		}
+		tasks, ready := c.pick(order)
 		if len(tasks) == 0 {
+			busy = 0
 			pause(ctx, time.Until(ready), woken)
 			continue
 		}
 		if c.term.Over() {
-			return errors.New("another replica may have taken over")
+			return errTermOver
 		}
 
 		err := do(ctx, tasks)
@@ -59,7 +70,7 @@ func (c *courier) pick(chores []chore) ([]*task, time.Time) {
 		case postReminder:
 			n = approvals.MaxSessionPending
 		case postPanel, editActivity:
-			if short := 1 - c.panels.Tokens(); short > 0 {
+			if short := 1 - c.panels[chore].Tokens(); short > 0 {
 				ready = earliest(ready, time.Now().Add(time.Duration(short*float64(c.chat.Traits().PanelEvery))))
 				continue
 			}

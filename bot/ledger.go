@@ -297,7 +297,5 @@ func (l *ledger) unsaved(v voice) []approvals.Commit {
 func (l *ledger) keepTurn(t *task) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if list := l.lists[t.chore]; list.sessions[t.session] != nil {
-		list.turns.MoveToFront(list.sessions[t.session].element)
-	}
+	l.lists[t.chore].promote(t.session)
 }

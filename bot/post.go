@@ -11,6 +11,9 @@ import (
 // postTasks takes one step towards showing tasks that belong in one place.
 func (c *courier) postTasks(ctx context.Context, tasks []*task) error {
 	first := tasks[0]
+	if first.chore == postPanel {
+		c.panels[postPanel].Allow() // one that opens a thread for a card is not counted
+	}
 	if first.chore != postCard && first.chore != postReminder {
 		return c.postSingle(ctx, first)
 	}
@@ -79,14 +82,17 @@ func (c *courier) worthPosting(ctx context.Context, tasks []*task) (requests []a
 
 // openThread posts the panel that tasks need for their thread, unless none of them is left.
 func (c *courier) openThread(ctx context.Context, tasks []*task) error {
+	panel := tasks[0].panel()
+	if found, err := c.lookFirst(ctx, Place{Room: c.room}, &panel); found || err != nil {
+		return err // the thread may be there, with cards that need their outcome
+	}
 	_, tasks, err := c.worthPosting(ctx, tasks)
 	if err != nil || len(tasks) == 0 {
 		return err
 	}
 	t := tasks[0]
-	part := panelPart + t.session
-	c.ledger.add(task{chore: postPanel, part: part, session: t.session, at: t.at})
-	if err := c.postSingle(ctx, c.ledger.claim(postPanel, []string{part})[0]); err != nil {
+	c.ledger.add(panel)
+	if err := c.postSingle(ctx, c.ledger.claim(postPanel, []string{panel.part})[0]); err != nil {
 		return err
 	}
 	c.ledger.keepTurn(t)
@@ -111,9 +117,6 @@ func (c *courier) postSingle(ctx context.Context, t *task) error {
 	if err != nil {
 		return err
 	}
-	if t.chore == postPanel {
-		c.panels.Allow()
-	}
 	return c.send(ctx, place, m, []*task{t})
 }
 
@@ -122,10 +125,7 @@ func (c *courier) send(ctx context.Context, place Place, m Message, tasks []*tas
 	id, err := c.chat.Post(ctx, place, m)
 	switch {
 	case err == nil:
-		p := post{Place: place, ID: id}
-		for _, part := range m.Parts {
-			p.Parts = append(p.Parts, part.ID)
-		}
+		p := post{Place: place, ID: id, Parts: m.partIDs()}
 		if !isCard(p.Parts[0]) {
 			p.Shown = digestOf(m)
 		}
@@ -175,7 +175,8 @@ func (c *courier) lookFirst(ctx context.Context, place Place, t *task) (adopted 
 		}
 		if len(unnoted) == 0 {
 			c.retire(ctx, place, found.ID)
-		} else if c.adopt(post{Place: place, ID: found.ID, Parts: unnoted}) {
+		} else {
+			c.adopt(post{Place: place, ID: found.ID, Parts: unnoted})
 			adopted = true
 		}
 	}
@@ -183,27 +184,35 @@ func (c *courier) lookFirst(ctx context.Context, place Place, t *task) (adopted 
 	return adopted, nil
 }
 
-// adopt notes a message that was found, if it shows something that waits to be posted.
-func (c *courier) adopt(p post) bool {
+// adopt notes a message that was found. A panel may have no task yet, and is needed all the same.
+func (c *courier) adopt(p post) {
 	var tasks []*task
 	for _, chore := range postChores() {
 		tasks = append(tasks, c.ledger.claim(chore, p.Parts)...)
 	}
-	if len(tasks) == 0 {
-		return false
-	}
-	if tasks[0].chore == postReminder {
+	if len(tasks) > 0 && tasks[0].chore == postReminder {
 		tasks = append(tasks, c.doubts.sentWith(tasks[0])...)
 	}
 	c.ledger.record(p, p.Parts...)
 	c.ledger.finish(true, tasks...)
-	return true
 }
 
 // retire takes the buttons off a message that repeats another.
 func (v voice) retire(ctx context.Context, place Place, id string) {
-	const text = "This message was sent twice. See the other one."
-	if err := v.chat.Edit(ctx, place, id, Message{Alert: text, Parts: []Part{{Blocks: []Block{line(plain(text))}}}}); err != nil {
+	if err := v.chat.Edit(ctx, place, id, retired()); err != nil {
 		v.channel.Log().Warn("could not retire a duplicate", "chat", v.name(), "error", err)
 	}
+}
+
+func retired() Message {
+	const text = "This message was sent twice. See the other one."
+	return Message{Alert: text, Parts: []Part{{Blocks: []Block{line(plain(text))}}}}
+}
+
+func (m Message) partIDs() []string {
+	ids := make([]string, len(m.Parts))
+	for i, part := range m.Parts {
+		ids[i] = part.ID
+	}
+	return ids
 }

@@ -29,7 +29,8 @@ const (
 type task struct {
 	chore   chore
 	part    string
-	session string // whose turn it uses
+	agent   string // whose turn it uses
+	session string // and which of that agent's turns
 	thread  bool   // it belongs in that session's thread
 	at      time.Time
 
@@ -38,9 +39,14 @@ type task struct {
 	element *list.Element
 }
 
+// panel returns the task that posts the panel of a task's session.
+func (t *task) panel() task {
+	return task{chore: postPanel, part: panelPart + t.session, agent: t.agent, session: t.session, at: t.at}
+}
+
 // member encodes a task for the index, in the order of arrival.
 func (t *task) member() string {
-	return fmt.Sprintf("%013d/%s/%s/%s/%t", t.at.UnixMilli(), t.part, t.chore, t.session, t.thread)
+	return fmt.Sprintf("%013d/%s/%s/%s/%t/%s", t.at.UnixMilli(), t.part, t.chore, t.session, t.thread, t.agent)
 }
 
 func parseTask(member string) *task {
@@ -48,33 +54,47 @@ func parseTask(member string) *task {
 	millis, _ := strconv.ParseInt(fields.text(0), 10, 64)
 	return &task{
 		at: time.UnixMilli(millis), part: fields.text(1), chore: chore(fields.text(2)),
-		session: fields.text(3), thread: fields.text(4) == "true",
+		session: fields.text(3), thread: fields.text(4) == "true", agent: fields.text(5),
 	}
 }
 
-// A worklist holds the tasks of one chore. Sessions take turns, so that one
-// which floods delays the others by one message at most.
+// A worklist holds the tasks of one chore. Agents take turns, and so do the
+// sessions of each, so that one which floods delays the others by one message at most.
 type worklist struct {
 	tasks    map[string]*task // by part
 	sessions map[string]*turn
-	turns    list.List
+	agents   map[string]*rota
+	rotas    list.List
+}
+
+// A rota is the turns of one agent's sessions.
+type rota struct {
+	agent   string
+	turns   list.List
+	element *list.Element
 }
 
 type turn struct {
 	tasks   list.List
+	rota    *rota
 	element *list.Element
 	resting time.Time // its tasks wait until then
 }
 
 func newWorklist() *worklist {
-	return &worklist{tasks: map[string]*task{}, sessions: map[string]*turn{}}
+	return &worklist{tasks: map[string]*task{}, sessions: map[string]*turn{}, agents: map[string]*rota{}}
 }
 
 func (w *worklist) add(t *task) {
 	own := w.sessions[t.session]
 	if own == nil {
-		own = &turn{}
-		own.element, w.sessions[t.session] = w.turns.PushBack(own), own
+		r := w.agents[t.agent]
+		if r == nil {
+			r = &rota{agent: t.agent}
+			r.element, w.agents[t.agent] = w.rotas.PushBack(r), r
+		}
+		own = &turn{rota: r}
+		own.element, w.sessions[t.session] = r.turns.PushBack(own), own
 	}
 	t.element, w.tasks[t.part] = own.tasks.PushBack(t), t
 }
@@ -84,8 +104,31 @@ func (w *worklist) remove(t *task) {
 	own.tasks.Remove(t.element)
 	delete(w.tasks, t.part)
 	if own.tasks.Len() == 0 {
-		w.turns.Remove(own.element)
+		own.rota.turns.Remove(own.element)
 		delete(w.sessions, t.session)
+	}
+	if own.rota.turns.Len() == 0 {
+		w.rotas.Remove(own.rota.element)
+		delete(w.agents, own.rota.agent)
+	}
+}
+
+// turns yields the sessions' turns, the next one first.
+func (w *worklist) turns(yield func(*turn) bool) {
+	for r := w.rotas.Front(); r != nil; r = r.Next() {
+		for e := r.Value.(*rota).turns.Front(); e != nil; e = e.Next() {
+			if !yield(e.Value.(*turn)) {
+				return
+			}
+		}
+	}
+}
+
+// promote lets a session go next.
+func (w *worklist) promote(session string) {
+	if own := w.sessions[session]; own != nil {
+		own.rota.turns.MoveToFront(own.element)
+		w.rotas.MoveToFront(own.rota.element)
 	}
 }
 
@@ -99,25 +142,24 @@ func (w *worklist) rest(session string, until time.Time) {
 // next returns up to n tasks for one place, oldest first, of the session whose
 // turn it is; they stay on the list. With none ready it returns when there will be.
 func (w *worklist) next(now time.Time, n int) (tasks []*task, ready time.Time) {
-	var taken []*list.Element
-	for e := w.turns.Front(); e != nil && len(tasks) < n; e = e.Next() {
-		own := e.Value.(*turn)
+	for own := range w.turns {
 		if own.resting.After(now) {
 			ready = earliest(ready, own.resting)
 			continue
 		}
 		first := own.tasks.Front()
 		// Standing sessions share the room, and so may share a message.
-		if len(tasks) > 0 && (tasks[0].thread || first.Value.(*task).thread) {
+		if len(tasks) > 0 && (len(tasks) == n || tasks[0].thread || first.Value.(*task).thread) {
 			break
 		}
 		for t := first; t != nil && len(tasks) < n; t = t.Next() {
 			tasks = append(tasks, t.Value.(*task))
 		}
-		taken = append(taken, e)
 	}
-	if len(taken) > 0 {
-		w.turns.MoveToBack(taken[0])
+	if len(tasks) > 0 {
+		own := w.sessions[tasks[0].session]
+		own.rota.turns.MoveToBack(own.element)
+		w.rotas.MoveToBack(own.rota.element)
 	}
 	return tasks, ready
 }

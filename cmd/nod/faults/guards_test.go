@@ -22,7 +22,7 @@ func TestGuards(t *testing.T) {
 	}{
 		"no version checks":           {"approvals/update.go", "Checks: d.checks, ", "", []breach{twoOutcomes, inexplicable}},
 		"no stop check":               {"approvals/machine_policy.go", "if s.stopped() {", "if false {", []breach{afterStop, inexplicable}},
-		"no look-up before reposting": {"bot/doubts.go", "(-margin), doubtful", "(-margin), doubtful && false", []breach{secondCard}},
+		"no look-up before reposting": {"bot/doubts.go", "(-chatSkew), doubtful", "(-chatSkew), doubtful && false", []breach{secondCard}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -239,7 +239,7 @@ func (j *job) decide(ctx, waiting context.Context, d decider) {
 	case d.room == nil:
 		j.settle(ctx, d.name(), "/decision", approvals.Decision{Verdict: d.verdict}, o)
 	case j.stops:
-		for range j.tap(waiting, d, j.id, "Stop All") * len(j.replicas) { // Discord hands a tap to each
+		for range j.tap(waiting, d, j.id, "Stop All") {
 			j.add(from, never, op{verb: stops})
 		}
 	default:

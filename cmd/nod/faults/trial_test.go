@@ -95,6 +95,9 @@ func (c trial) run(t *testing.T) *findings {
 	stride := c.requests / (len(schedule) + 1)
 	for i, f := range schedule {
 		w.await(max((i+1)*stride, w.done()+stride/4))
+		if *full {
+			t.Logf("%s: after %d requests, %s", time.Since(began).Round(time.Second), w.done(), f)
+		}
 		r.inflict(dice, f)
 	}
 	w.await(max(c.requests, w.done()+stride/4))
