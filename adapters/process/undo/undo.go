@@ -61,11 +61,10 @@ func (s *Store) After(session, path string) error {
 }
 
 func (s *Store) withRecord(session, path string, use func(*record) error) error {
-	path, err := filepath.Abs(path)
+	path, err := realPath(path)
 	if err != nil {
 		return err
 	}
-	path = resolve(path)
 	return s.locked(func() error {
 		r, err := readRecord(filepath.Join(s.dir, digest(session), digest(path)))
 		if err != nil {

@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"github.com/nod-approvals/nod/adapters/client"
 )
 
 // A version identifies what a path held at one moment.
@@ -32,8 +34,7 @@ func read(path string, w io.Writer) (version, error) {
 	info, err := os.Lstat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
-		within, _ := splitExisting(path)
-		return version{Within: within}, nil
+		return version{Within: nearestFolder(path)}, nil
 	case err != nil:
 		return version{}, err
 	case !info.Mode().IsRegular():
@@ -51,21 +52,24 @@ func read(path string, w io.Writer) (version, error) {
 	return version{Sum: hex.EncodeToString(sum.Sum(nil)), Mode: info.Mode()}, nil
 }
 
-// resolve follows symbolic links as far as the path exists, so that a file has one name.
-func resolve(path string) string {
-	return filepath.Join(splitExisting(path))
+// realPath gives a file its one name, which is the one on its cards.
+func realPath(path string) (string, error) {
+	if !filepath.IsAbs(path) {
+		var err error
+		if path, err = filepath.Abs(path); err != nil {
+			return "", err
+		}
+	}
+	return client.Resolve(path), nil
 }
 
-func splitExisting(path string) (existing, rest string) {
+func nearestFolder(path string) string {
 	for {
-		if resolved, err := filepath.EvalSymlinks(path); err == nil {
-			return resolved, rest
-		}
 		parent := filepath.Dir(path)
-		if parent == path {
-			return path, rest
+		if _, err := os.Stat(parent); err == nil || parent == path {
+			return parent
 		}
-		path, rest = parent, filepath.Join(filepath.Base(path), rest)
+		path = parent
 	}
 }
 
