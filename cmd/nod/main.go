@@ -26,7 +26,10 @@ func rootCommand() *cobra.Command {
 	)
 	addGroup(root, "For agents and scripts:",
 		askCommand(),
+		execCommand(),
+		runCommand(),
 		hookCommand(),
+		mcpCommand(),
 		checkCommand(),
 		screenCommand(),
 	)
@@ -39,6 +42,7 @@ func rootCommand() *cobra.Command {
 		resumeCommand(),
 		modeCommand(),
 		rulesCommand(),
+		undoCommand(),
 		auditCommand(),
 	)
 	return root
