@@ -18,12 +18,10 @@ builds:
     targets: [linux_amd64, linux_arm64, darwin_amd64, darwin_arm64, windows_amd64]
     flags: [-trimpath]
     ldflags: ["-s -w -X main.release=v{{ .Version }}"]
-    mod_timestamp: "{{ .CommitTimestamp }}"
 
-# A clean checkout of a tag has that version. Anything else sorts after it, by date.
+# From make, because goreleaser sees no tag or commit in a repository without a remote.
 snapshot:
-  version_template: >-
-    {{ if eq .Summary .Tag }}{{ .Version }}{{ else }}{{ incpatch .Version }}-dev.{{ .CommitTimestamp }}{{ end }}
+  version_template: "{{ .Env.VERSION }}"
 
 archives:
   - wrap_in_directory: true
@@ -46,7 +44,6 @@ nfpms:
       This package has the server, its systemd unit and the command line.
     dependencies: [adduser, ca-certificates]
     suggests: [redis-server]
-    mtime: "{{ .CommitDate }}"
     contents:
       - {src: deploy/nod.service, dst: /usr/lib/systemd/system/nod.service}
       - {src: bin/completions/nod.bash, dst: /usr/share/bash-completion/completions/nod}

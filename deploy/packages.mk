@@ -6,13 +6,18 @@ REPOSITORY ?= file://$(CURDIR)
 CHECKERS := $(TOOLS)/checkers
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
+# A clean checkout of a tag has that version. Anything else sorts after it, by date.
+LAST_TAG = $(shell git describe --tags --match 'v[0-9]*' --abbrev=0 2>/dev/null || echo v0.0.0)
+ON_TAG = $(filter $(LAST_TAG),$(shell git describe --tags --match 'v[0-9]*' --dirty --always))
+VERSION ?= $(LAST_TAG)$(if $(ON_TAG),,+dev.$(shell git log -1 --format=%ct))
+
 # A check has its own network and processes, which end when it does.
 ISOLATED := unshare --net --pid --fork --kill-child --mount-proc
 
 .PHONY: packages check-deploy check-install
 
 packages: $(GORELEASER) ## Build the archives and the .deb in dist/
-	$(GORELEASER) release --snapshot --clean --parallelism 1 --timeout 1h
+	VERSION=$(VERSION:v%=%) $(GORELEASER) release --snapshot --clean --parallelism 1 --timeout 1h
 
 check-deploy: build $(GORELEASER) $(CHECKERS)/done ## Validate the files in deploy/ (Linux)
 	$(GORELEASER) check
