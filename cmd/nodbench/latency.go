@@ -32,7 +32,7 @@ func latency(b *bench) error {
 				return err
 			}
 			inConsole := func(m chattest.Message) error {
-				return console(http.MethodPost, "/c/"+nodtest.Channel+"/requests/"+m.Parts[0]+"/decision", url.Values{"verdict": {"approve"}})
+				return console(http.MethodPost, "/c/"+nodtest.Channel+"/requests/"+m.Parts[0]+"/decision", url.Values{"verdict": {"approve"}, "revision": {"0"}})
 			}
 			if err := l.approvals("HTTP, decided in the console", l.doors()[0], smallAsk("console"), l.rounds, inConsole); err != nil {
 				return err
