@@ -30,6 +30,8 @@ archives:
     files:
       - README*
       - docs
+      - deploy/nod.service
+      - deploy/alerts.yml
       - {src: bin/completions/*, dst: completions}
 
 nfpms:
