@@ -141,7 +141,8 @@ func watch[T any](ctx context.Context, c *Channel, patience time.Duration, keys 
 		case <-timer.C:
 			last = true
 		case <-ctx.Done():
-			return v, ctx.Err()
+			var none T // not v, which would keep a large action in memory for the whole wait
+			return none, ctx.Err()
 		}
 	}
 }

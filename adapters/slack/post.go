@@ -1,13 +1,9 @@
 package slack
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -21,8 +17,9 @@ import (
 // Post implements bot.Chat.
 func (c *Chat) Post(ctx context.Context, to bot.Place, m bot.Message) (string, error) {
 	msg := announce(m, func(user string) run { return named(c.nameOf(ctx, user)) })
-	id, err := c.send(ctx, "chat.postMessage", to, msg, tag(m),
-		slack.MsgOptionDisableMarkdown(), slack.MsgOptionDisableLinkUnfurl(), slack.MsgOptionDisableMediaUnfurl())
+	id, err := c.send(ctx, "chat.postMessage", to, msg, url.Values{
+		"metadata": {tag(m)}, "mrkdwn": {"false"}, "unfurl_links": {"false"}, "unfurl_media": {"false"},
+	})
 	if err == nil && id == "" {
 		err = failure(errors.New("the reply names no message"))
 	}
@@ -31,37 +28,19 @@ func (c *Chat) Post(ctx context.Context, to bot.Place, m bot.Message) (string, e
 
 // Edit implements bot.Chat.
 func (c *Chat) Edit(ctx context.Context, at bot.Place, id string, m bot.Message) error {
-	_, err := c.send(ctx, "chat.update", bot.Place{Room: at.Room}, quietly(m), tag(m), slack.MsgOptionUpdate(id))
+	_, err := c.send(ctx, "chat.update", bot.Place{Room: at.Room}, quietly(m), url.Values{"metadata": {tag(m)}, "ts": {id}})
 	return err
-}
-
-// send calls one of the chat.* methods.
-func (c *Chat) send(ctx context.Context, method string, to bot.Place, m message, options ...slack.MsgOption) (string, error) {
-	// slack-go would encode the blocks again, and longer than Fits measured them.
-	options = append(options, slack.UnsafeMsgOptionEndpoint(c.cfg.APIURL+method, func(v url.Values) {
-		v.Set("text", m.Text)
-		v.Set("blocks", string(m.Blocks))
-		v.Set("parse", "none")
-		if to.Thread != "" {
-			v.Set("thread_ts", to.Thread)
-		}
-	}))
-	_, id, _, err := c.api.SendMessageContext(ctx, to.Room, options...)
-	return id, failure(err)
 }
 
 const tagType = "nod_message"
 
 // tag records the IDs of a message's parts, for Find. Anyone in the workspace can read it.
-func tag(m bot.Message) slack.MsgOption {
+func tag(m bot.Message) string {
 	var ids []string
 	for _, p := range m.Parts {
 		ids = append(ids, p.ID)
 	}
-	return slack.MsgOptionMetadata(slack.SlackMetadata{
-		EventType:    tagType,
-		EventPayload: map[string]any{"parts": strings.Join(ids, ",")},
-	})
+	return string(encode(slack.SlackMetadata{EventType: tagType, EventPayload: map[string]any{"parts": strings.Join(ids, ",")}}))
 }
 
 func tagged(m slack.Message) []string {
@@ -132,39 +111,4 @@ func allPages[T any](page func(cursor string) ([]T, string, error)) ([]T, error)
 			return all, nil
 		}
 	}
-}
-
-// call makes a request that slack-go has no method for, or would encode too long.
-func (c *Chat) call(ctx context.Context, method string, args any) error {
-	return c.postJSON(ctx, c.cfg.APIURL+method, c.cfg.BotToken, args)
-}
-
-func (c *Chat) postJSON(ctx context.Context, to, token string, body any) error {
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, to, bytes.NewReader(encode(body)))
-	if err != nil {
-		return failure(err)
-	}
-	req.Header.Set("Content-Type", "application/json; charset=utf-8")
-	if token != "" {
-		req.Header.Set("Authorization", "Bearer "+token)
-	}
-	resp, err := c.http.Do(req)
-	if err != nil {
-		return failure(err)
-	}
-	defer resp.Body.Close()
-	reply, err := io.ReadAll(resp.Body)
-	switch {
-	case err != nil:
-		return failure(err)
-	case resp.StatusCode != http.StatusOK:
-		return badStatus(resp.StatusCode)
-	case !bytes.HasPrefix(reply, []byte("{")): // a response URL answers "ok"
-		return nil
-	}
-	var result struct{ Error, Needed string }
-	if err := json.Unmarshal(reply, &result); err != nil || result.Error == "" {
-		return failure(err)
-	}
-	return refusal(slack.SlackErrorResponse{Err: result.Error, Needed: result.Needed})
 }

@@ -2,6 +2,7 @@ package slack
 
 import (
 	"context"
+	"net/url"
 	"runtime/debug"
 
 	"github.com/slack-go/slack"
@@ -101,7 +102,7 @@ func (c *Chat) showModal(ctx context.Context, x exchange, m modal) error {
 func (c *Chat) whisper(ctx context.Context, x exchange, m bot.Message) error {
 	msg := quietly(m)
 	ephemeral := func() error {
-		_, err := c.send(ctx, "chat.postEphemeral", x.Place, msg, slack.MsgOptionPostEphemeral(x.User))
+		_, err := c.send(ctx, "chat.postEphemeral", x.Place, msg, url.Values{"user": {x.User}})
 		return err
 	}
 	if x.responseURL == "" {
