@@ -96,12 +96,18 @@ func Serve(ctx context.Context, opts Options, client, server Peer) error {
 		defer time.AfterFunc(partingTime, end).Stop()
 		go func() { p.toServer.flush(); _ = server.To.Close() }()
 		select {
-		case <-serverEnd:
+		case serverErr := <-serverEnd:
+			err = errors.Join(err, serverErr)
 		case <-p.ctx.Done():
 		}
 	case err = <-serverEnd:
 		p.stopAsking(errServerExited)
-		go func() { <-clientEnd; end() }() // till then, a held result can still be released
+		go func() { // until the client closes too, a held result can still be released
+			if err := <-clientEnd; err != nil {
+				p.say("%v", err)
+			}
+			end()
+		}()
 	case <-ctx.Done():
 	}
 	_ = server.To.Close()

@@ -86,6 +86,15 @@ func TestSuspendAndResume(t *testing.T) {
 	}
 }
 
+func TestSuspendAChildWithAGroupOfItsOwn(t *testing.T) {
+	c := newRig(t, approvals.ModeAsk).console(`suspend; read word; echo "got $word"; exit 5`,
+		`"$RUNNER" run bash --norc -i agent; echo prompt; fg; echo "code $?"`)
+	c.await("prompt")
+	c.press("more\n")
+	c.await("got more")
+	c.await("code 5")
+}
+
 func TestStopLeavesTheTerminalUsable(t *testing.T) {
 	c := newRig(t, approvals.ModeAsk).console(`stty raw -echo; echo ready; sleep 90`,
 		`before=$(stty -g); "$RUNNER" run sh agent; echo "code $?"; [ "$before" = "$(stty -g)" ] && echo same`)

@@ -38,6 +38,8 @@ func (t terminal) owner() int {
 	return group
 }
 
+func (t terminal) give(group int) { _ = unix.IoctlSetPointerInt(t.fd, unix.TIOCSPGRP, group) }
+
 func (t terminal) foreground() bool {
 	owner := t.owner()
 	return owner > 0 && owner == syscall.Getpgrp()
@@ -55,7 +57,7 @@ func (t terminal) restore() {
 	}
 	if owner := t.owner(); owner > 1 && errors.Is(syscall.Kill(-owner, 0), syscall.ESRCH) {
 		signal.Ignore(syscall.SIGTTOU) // which would suspend nod for taking the terminal back
-		_ = unix.IoctlSetPointerInt(t.fd, unix.TIOCSPGRP, syscall.Getpgrp())
+		t.give(syscall.Getpgrp())
 	}
 	if !t.foreground() {
 		return

@@ -14,9 +14,10 @@ import (
 // system is the Unix side of a Tree. The child stays in nod's process group, so
 // that to the terminal and the shell the two are one job.
 type system struct {
-	terminal terminal
-	closing  chan struct{}
-	closed   chan struct{}
+	terminal  terminal
+	closing   chan struct{}
+	closed    chan struct{}
+	suspended int // the child's process group, while nod is suspended with it
 
 	// mu keeps dead children from being collected during a look at the tree. A process that
 	// forks and exits meanwhile is then still seen, so an empty tree really is empty.
@@ -78,9 +79,8 @@ func (t *Tree) tend(signals, children <-chan os.Signal) {
 		case s := <-signals:
 			t.forward(s.(syscall.Signal))
 		case <-children:
-			if suspended := t.collect(); suspended && t.terminal.foreground() {
-				// The shell takes the terminal back only when its own child stops.
-				_ = syscall.Kill(os.Getpid(), syscall.SIGSTOP)
+			if suspended := t.collect(); suspended {
+				t.suspend()
 			}
 		case <-census:
 			_, _ = t.members()
@@ -90,7 +90,20 @@ func (t *Tree) tend(signals, children <-chan os.Signal) {
 	}
 }
 
+// suspend follows a child that stopped while it had the terminal, because the
+// shell takes that back only when its own child stops.
+func (t *Tree) suspend() {
+	if group, err := syscall.Getpgid(t.child); err == nil && group == t.terminal.owner() {
+		t.suspended = group
+		_ = syscall.Kill(os.Getpid(), syscall.SIGSTOP)
+	}
+}
+
 func (t *Tree) forward(s syscall.Signal) {
+	if s == syscall.SIGCONT && t.suspended != 0 && t.terminal.foreground() {
+		t.terminal.give(t.suspended) // a child such as a shell has a group of its own
+		t.suspended = 0
+	}
 	if (s == syscall.SIGINT || s == syscall.SIGQUIT || s == syscall.SIGTSTP) && t.terminal.interactive() {
 		return // the child has it from the keyboard, and a second Ctrl-C means more than one
 	}

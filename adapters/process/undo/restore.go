@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/nod-approvals/nod/adapters/client"
@@ -222,13 +221,9 @@ func (r *record) putBack() error {
 
 // remove deletes a file that the session created, and the folders made for it if they are empty.
 func (r *record) remove() error {
-	if err := os.Remove(r.Path); err != nil {
-		return err
+	err := os.Remove(r.Path)
+	for dir, going := filepath.Dir(r.Path), err == nil; going && len(dir) > len(r.Base.Within); dir = filepath.Dir(dir) {
+		going = os.Remove(dir) == nil
 	}
-	for dir := filepath.Dir(r.Path); len(dir) > len(r.Base.Within) && strings.HasPrefix(dir, r.Base.Within); dir = filepath.Dir(dir) {
-		if os.Remove(dir) != nil {
-			break
-		}
-	}
-	return nil
+	return err
 }
