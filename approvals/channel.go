@@ -21,6 +21,7 @@ type Channel struct {
 
 	settings atomic.Pointer[ChannelSettings]
 	rules    atomic.Pointer[rulebook]
+	memory   memory
 	feed     feed
 	alarm    alarm
 	turns    sync.Map // a semaphore for each agent

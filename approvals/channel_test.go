@@ -494,3 +494,22 @@ func TestOneReplicaLeads(t *testing.T) {
 		}
 	})
 }
+
+// Each replica remembers records that the other then changes.
+func TestStaleMemoryDecidesNothing(t *testing.T) {
+	onEachStore(t, func(r rig) {
+		other := r.replica()
+		cancelled, stopped := r.ask("s", "make a"), r.ask("s", "make b")
+		must(other.Decide(r.ctx, bob, cancelled.ID, cancel))
+		got, err := r.Decide(r.ctx, alice, cancelled.ID, approve)
+		r.refused(Conflict, err)
+		r.want(got, "cancelled by bob")
+
+		must(other.StopSession(r.ctx, bob, stopped.SessionID))
+		r.want(r.ask("s", "ls"), "stopped by bob")
+		must(other.ResumeSession(r.ctx, bob, stopped.SessionID, 0))
+		r.want(r.ask("s", "ls"), "approved")
+		r.refused("", other.SetMode(r.ctx, bob, ModeAll))
+		r.want(r.ask("s", "ls"), "pending")
+	})
+}

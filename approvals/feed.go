@@ -78,6 +78,21 @@ func (f *feed) publish(events []Event) {
 		f.since, f.recent = f.recent[old-1].Position, slices.Clone(f.recent[old:])
 	}
 	f.recent = append(f.recent, events...)
+	f.wakeFor(events)
+	f.grow()
+}
+
+// announce wakes those who wait for events that this process has just
+// committed, without the detour through the store's log.
+func (f *feed) announce(events []Event) {
+	if len(events) > 0 {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.wakeFor(events)
+	}
+}
+
+func (f *feed) wakeFor(events []Event) {
 	for _, e := range events {
 		if _, settles := e.Outcome(); settles {
 			f.wake(e.Request)
@@ -85,7 +100,6 @@ func (f *feed) publish(events []Event) {
 			f.wake(e.SessionID)
 		}
 	}
-	f.grow()
 }
 
 func (f *feed) grow() {

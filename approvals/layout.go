@@ -117,11 +117,10 @@ func encodeRequest(r Request) []byte {
 	return encode(requestRecord{r, r.basis})
 }
 
-func decodeRequest(record Record) (*Request, error) {
-	var stored requestRecord
-	err := decode(record, &stored)
+func decodeRequest(record Record) (Request, error) {
+	stored, err := decode[requestRecord](record)
 	stored.basis = stored.Basis
-	return &stored.Request, err
+	return stored.Request, err
 }
 
 // encode returns the JSON of one of this package's types, all of which have one.
@@ -133,13 +132,13 @@ func encode[T any](v T) []byte {
 	return data
 }
 
-// decode reads a record into v, and leaves v alone if the record is missing.
-func decode[T any](record Record, v *T) error {
+// decode reads a record, which is the zero value if it is missing.
+func decode[T any](record Record) (v T, err error) {
 	if record.Version == "" {
-		return nil
+		return v, nil
 	}
-	if err := json.Unmarshal(record.Value, v); err != nil {
-		return fmt.Errorf("decode stored %T: %w", *v, err)
+	if err := json.Unmarshal(record.Value, &v); err != nil {
+		return v, fmt.Errorf("decode stored %T: %w", v, err)
 	}
-	return nil
+	return v, nil
 }

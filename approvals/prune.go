@@ -89,6 +89,6 @@ func (c *Channel) pruneSession(ctx context.Context, id string, before time.Time,
 		return err
 	}
 	return c.store.Commit(ctx, c.name, Commit{
-		ID: NewID(), Checks: d.checks, Deletes: append(related, sessionKey(id)), Remove: d.session.members(),
+		ID: NewID(), Checks: d.checks(), Deletes: append(related, sessionKey(id)), Remove: d.session.members(),
 	})
 }

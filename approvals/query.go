@@ -13,11 +13,11 @@ func (c *Channel) Requests(ctx context.Context, ids []string, withData bool) ([]
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	snapshot, err := c.store.Get(ctx, c.name, requestKeys(ids, withData)...)
+	snapshot, err := c.get(ctx, requestKeys(ids, withData)...)
 	if err != nil {
 		return nil, err
 	}
-	found, err := decodeRequests(snapshot.Records, len(ids))
+	found, err := c.decodeRequests(ids, snapshot.Records)
 	requests := make([]Request, len(found))
 	for i, r := range found {
 		requests[i] = *r
@@ -175,13 +175,12 @@ func (c *Channel) Sessions(ctx context.Context, list SessionList, page Page) ([]
 		return nil, err
 	}
 	s := state{settings: c.Settings()}
-	if err := decode(snapshot.Records[0], &s.channel); err != nil {
+	if s.channel, err = decode[channelRecord](snapshot.Records[0]); err != nil {
 		return nil, err
 	}
 	var sessions []Session
 	for _, record := range snapshot.Records[1:] {
-		s.session = sessionRecord{}
-		if err := decode(record, &s.session); err != nil {
+		if s.session, err = decode[sessionRecord](record); err != nil {
 			return nil, err
 		}
 		if s.session.exists() {

@@ -34,13 +34,13 @@ func (c *Channel) ask(ctx context.Context, by Actor, ask Ask) (Request, error) {
 	if err := ask.Validate(); err != nil {
 		return Request{}, err
 	}
-	f := focus{session: SessionID(by.Name, ask.Session)}
+	f := focus{session: SessionID(by.Name, ask.Session), data: true}
 	if ask.Key != "" {
 		f.key = keyRecord(by.Name, ask.Key)
 	}
 	id := cmp.Or(ask.ID, NewID())
 	var r *Request
-	s, err := c.updateFor(ctx, by, f, func(s *state) (err error) {
+	s, err := c.inTurn(ctx, by, c.write, f, func(s *state) (err error) {
 		r, err = s.ask(id, by.Name, ask)
 		return err
 	})
@@ -50,27 +50,30 @@ func (c *Channel) ask(ctx context.Context, by Actor, ask Ask) (Request, error) {
 	return s.view(r), nil
 }
 
-// updateFor is update, in the actor's turn.
-func (c *Channel) updateFor(ctx context.Context, by Actor, f focus, change func(*state) error) (*state, error) {
+// An updater is Channel.update or Channel.write.
+type updater func(context.Context, focus, func(*state) error) (*state, error)
+
+// inTurn makes a change in the actor's turn.
+func (c *Channel) inTurn(ctx context.Context, by Actor, update updater, f focus, change func(*state) error) (*state, error) {
 	release, err := c.takeTurn(ctx, by)
 	if err != nil {
 		return nil, err
 	}
 	defer release()
-	return c.update(ctx, f, change)
+	return update(ctx, f, change)
 }
 
 // updateRequest changes one request that the actor may see. When the change is
 // refused, the request is returned too, so that the loser learns who won.
-func (c *Channel) updateRequest(ctx context.Context, by Actor, id, session string, change func(*state, *Request) error) (Request, error) {
-	missing := Errorf(NotFound, "there is no request %q in channel %s", Line(id, 40), c.name)
+func (c *Channel) updateRequest(ctx context.Context, by Actor, update updater, id string, change func(*state, *Request) error) (Request, error) {
+	missing := func() error { return Errorf(NotFound, "there is no request %q in channel %s", Line(id, 40), c.name) }
 	if !isID(id) {
-		return Request{}, missing
+		return Request{}, missing()
 	}
 	var r *Request
-	s, err := c.updateFor(ctx, by, focus{session: session, requests: []string{id}, data: true}, func(s *state) error {
+	s, err := c.inTurn(ctx, by, update, focus{requests: []string{id}, data: true}, func(s *state) error {
 		if r = nil; len(s.requests) == 0 || !by.sees(s.requests[0].Agent) {
-			return missing
+			return missing()
 		}
 		r = s.requests[0]
 		return change(s, r)
@@ -91,10 +94,14 @@ func (c *Channel) Wait(ctx context.Context, by Actor, id string, patience time.D
 	if err := c.authorizeReader(ctx, by); err != nil {
 		return Request{}, err
 	}
-	var session string // once it is known, one read is enough
+	waited := false
 	return watch(ctx, c, patience, []string{id}, func() (Request, bool, error) {
-		r, err := c.updateRequest(ctx, by, id, session, func(*state, *Request) error { return nil })
-		session = r.SessionID
+		// An outcome is final, and one that came during this wait is news enough of its session.
+		if d, ok := c.recall(focus{requests: []string{id}}); ok && waited && d.requests[0].Status != Pending {
+			return d.view(d.requests[0]), true, nil
+		}
+		r, err := c.updateRequest(ctx, by, c.update, id, func(*state, *Request) error { return nil })
+		waited = true
 		return r, r.Status != Pending, err
 	})
 }
@@ -130,7 +137,7 @@ func (c *Channel) Decide(ctx context.Context, by Actor, id string, d Decision) (
 	}
 	_, person := c.service.Settings().People[by.Name]
 	rule := NewID()[16:] // short enough to type
-	return c.updateRequest(ctx, by, id, "", func(s *state, r *Request) error {
+	return c.updateRequest(ctx, by, c.write, id, func(s *state, r *Request) error {
 		return s.decide(r, approver{by, person}, d, rule)
 	})
 }
@@ -140,7 +147,7 @@ func (c *Channel) Withdraw(ctx context.Context, by Actor, id string) (Request, e
 	if err := c.Authorize(ctx, by, RoleAgent); err != nil {
 		return Request{}, err
 	}
-	return c.updateRequest(ctx, by, id, "", (*state).withdraw)
+	return c.updateRequest(ctx, by, c.write, id, (*state).withdraw)
 }
 
 // Report stores how an approved action went, and screens its output. If the
@@ -154,7 +161,7 @@ func (c *Channel) Report(ctx context.Context, by Actor, id string, report Report
 	}
 	finding, flagged := screen.Injection(report.Output)
 	warning := NewID()
-	return c.updateRequest(ctx, by, id, "", func(s *state, r *Request) error {
+	return c.updateRequest(ctx, by, c.write, id, func(s *state, r *Request) error {
 		err := s.report(r, report.Status)
 		if err == nil && flagged {
 			s.pause(warning, r, finding)

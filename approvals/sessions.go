@@ -12,7 +12,7 @@ func (c *Channel) updateSession(ctx context.Context, by Actor, id string, change
 	if !isID(id) {
 		return Session{}, missing
 	}
-	s, err := c.updateFor(ctx, by, focus{session: id}, func(s *state) error {
+	s, err := c.inTurn(ctx, by, c.update, focus{session: id}, func(s *state) error {
 		if !s.session.exists() || !by.sees(s.session.Agent) {
 			return missing
 		}
@@ -143,7 +143,7 @@ func (c *Channel) Attach(ctx context.Context, by Actor, a Attachment) (Session, 
 	if err := a.validate(); err != nil {
 		return Session{}, err
 	}
-	s, err := c.updateFor(ctx, by, focus{session: SessionID(by.Name, a.Session)}, func(s *state) error {
+	s, err := c.inTurn(ctx, by, c.update, focus{session: SessionID(by.Name, a.Session)}, func(s *state) error {
 		return s.attach(by.Name, a)
 	})
 	if err != nil {

@@ -59,8 +59,7 @@ func (s *Service) readSignIn(ctx context.Context, secret string) (signIn, Check,
 	if err != nil {
 		return signIn{}, Check{}, err
 	}
-	var in signIn
-	err = decode(snapshot.Records[0], &in)
+	in, err := decode[signIn](snapshot.Records[0])
 	if !snapshot.Now.Before(in.ExpiresAt) || in.Token != s.Settings().People[in.Name].TokenSHA256 {
 		in = signIn{}
 	}

@@ -66,7 +66,7 @@ func (c *Channel) Sweep(ctx context.Context) error {
 		if err != nil || len(members) == 0 {
 			return err
 		}
-		clock, err := c.store.Get(ctx, c.name)
+		clock, err := c.get(ctx)
 		if err != nil {
 			return err
 		}

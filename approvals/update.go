@@ -10,24 +10,6 @@ import (
 	"time"
 )
 
-// A focus names the records that a change concerns, beside the channel's own.
-type focus struct {
-	session  string   // may be left out if there are requests
-	requests []string // all of one session; missing ones are skipped
-	key      string   // a keyRecord, whose request is loaded too
-	data     bool     // load the actions' data
-}
-
-// A draft is a state together with what it was when it was loaded.
-type draft struct {
-	state
-	checks []Check
-
-	oldChannel  channelRecord
-	oldSession  sessionRecord
-	oldRequests []Request // in the order of requests, which may grow
-}
-
 // update is the one way in which a channel changes: load, apply the state
 // machine, commit; and again from the start if somebody else came first.
 // A refusal by change is returned with the state, after what had fallen due in
@@ -39,10 +21,9 @@ func (c *Channel) update(ctx context.Context, f focus, change func(*state) error
 		if err == nil {
 			d.catchUp()
 			refusal = change(&d.state)
-			err = c.commit(ctx, d)
+			err = c.commit(ctx, d, d.changes())
 		}
 		if err == nil {
-			c.spread(ctx, d.ripples)
 			return &d.state, refusal
 		}
 		if !errors.Is(err, ErrConflict) {
@@ -55,30 +36,58 @@ func (c *Channel) update(ctx context.Context, f focus, change func(*state) error
 	}
 }
 
+// write is update for a change that usually writes. It first tries the records
+// in memory, which saves the read. Only a commit can show that those were
+// current, so any other result of that try is thrown away.
+func (c *Channel) write(ctx context.Context, f focus, change func(*state) error) (*state, error) {
+	d, ok := c.recall(f)
+	if !ok {
+		return c.update(ctx, f, change)
+	}
+	d.catchUp()
+	refusal := change(&d.state)
+	commit := d.changes()
+	// An expiry is for the store's own clock to declare.
+	expires := slices.ContainsFunc(d.events, func(e Event) bool { return e.Type == EventExpired })
+	if refusal != nil || expires || len(commit.Puts) == 0 {
+		return c.update(ctx, f, change)
+	}
+	switch err := c.commit(ctx, d, commit); {
+	case errors.Is(err, ErrConflict):
+		return c.update(ctx, f, change)
+	case err != nil:
+		return nil, err
+	}
+	return &d.state, nil
+}
+
 // unchanged is the change of a reader: update still settles what has fallen due.
 func unchanged(*state) error { return nil }
 
-// commit writes what the state machine changed, with its events, in one step.
-func (c *Channel) commit(ctx context.Context, d *draft) error {
-	commit := d.changes()
-	if len(commit.Puts) == 0 {
-		return nil
-	}
-	var err error
+// commit writes a draft's changes, with their events, in one step, and then sees to what follows.
+func (c *Channel) commit(ctx context.Context, d *draft, commit Commit) (err error) {
 	if r := d.newcomer(); r != nil {
 		err = c.commitWithinLimits(ctx, commit, r)
-	} else {
+	} else if len(commit.Puts) > 0 {
 		err = c.store.Commit(ctx, c.name, commit)
 	}
 	if CodeOf(err) == Unavailable {
 		return fmt.Errorf("write to the store: %w", err)
+	} else if err != nil {
+		return err
 	}
-	return err
+	for _, put := range commit.Puts {
+		d.versions[put.Key] = commit.ID
+	}
+	c.memory.keep(d)
+	c.feed.announce(d.events)
+	c.spread(ctx, d.ripples)
+	return nil
 }
 
 // changes turns the difference between a draft's two states into a commit.
 func (d *draft) changes() Commit {
-	commit := Commit{ID: NewID(), Checks: d.checks, Before: d.deadline}
+	commit := Commit{ID: NewID(), Checks: d.checks(), Before: d.deadline}
 	if d.channel != d.oldChannel {
 		commit.put(channelKey, encode(d.channel))
 	}
