@@ -26,8 +26,10 @@ type backend struct {
 // agentConnections is enough for every waiting queue agent to have one.
 const agentConnections = 512
 
-func (r *rig) onRedis() *rig {
-	r.backend.primary = redistest.Start(r.T)
+func (r *rig) onRedis() *rig { return r.on(redistest.Start(r.T)) }
+
+func (r *rig) on(server *redistest.Server) *rig {
+	r.backend.primary = server
 	r.site.RedisURL = r.backend.primary.URL
 	r.redis = redis.NewClient(&redis.Options{Addr: r.backend.primary.Addr, PoolSize: agentConnections, MaxRetries: -1})
 	r.Cleanup(func() { r.redis.Close() })
@@ -54,6 +56,22 @@ func (r *rig) onSentinel() *rig {
 		MasterName: "main", SentinelAddrs: []string{sentinel.Addr}, PoolSize: agentConnections, MaxRetries: -1,
 	})
 	r.Cleanup(func() { r.redis.Close(); b.sentinel.Close() })
+	return r
+}
+
+// onCluster points nod at the primary that does not have the channel.
+func (r *rig) onCluster() *rig {
+	ctx, args := r.Context(), []string{"--cluster-enabled", "yes", "--cluster-port", redistest.SparePort}
+	home, away := redistest.Start(r.T, args...), redistest.Start(r.T, args...)
+	homeAdmin, awayAdmin := r.admin(home), r.admin(away)
+	slot := int(homeAdmin.ClusterKeySlot(ctx, redisKey("log")).Val())
+	r.must(homeAdmin.ClusterAddSlotsRange(ctx, 0, slot).Err())
+	r.must(awayAdmin.ClusterAddSlotsRange(ctx, slot+1, 16383).Err())
+	r.must(homeAdmin.Do(ctx, "CLUSTER", "MEET", "127.0.0.1", away.Port, awayAdmin.ConfigGet(ctx, "cluster-port").Val()["cluster-port"]).Err())
+	r.eventually("the cluster forms", func() bool {
+		return strings.Count(homeAdmin.ClusterInfo(ctx).Val()+awayAdmin.ClusterInfo(ctx).Val(), "cluster_state:ok") == 2
+	})
+	r.site.RedisURL, r.redis = "redis+cluster://"+away.Addr, homeAdmin
 	return r
 }
 
@@ -88,7 +106,7 @@ func (r *rig) failOver() {
 }
 
 func (r *rig) admin(server *redistest.Server) *redis.Client {
-	client := redis.NewClient(&redis.Options{Addr: server.Addr})
+	client := redis.NewClient(&redis.Options{Addr: server.Addr, PoolSize: agentConnections})
 	r.Cleanup(func() { client.Close() })
 	return client
 }

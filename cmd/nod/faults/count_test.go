@@ -95,9 +95,13 @@ func (r *rig) count(sessions []*session) {
 	r.Logf("%d events verified in the chain, %d too new; %d operations checked in %d histories", report.Events, report.Unsealed, ops, len(sessions))
 }
 
+func (r *rig) place() storage.Place {
+	return storage.Place{RedisURL: r.site.RedisURL, DataDir: r.site.DataDir()}
+}
+
 // openStore reads the store in this process. The embedded one must not be in use.
 func (r *rig) openStore() *approvals.Channel {
-	store, err := storage.Place{RedisURL: r.site.RedisURL, DataDir: r.site.DataDir()}.Open(r.Context())
+	store, err := r.place().Open(r.Context())
 	r.must(err)
 	r.Cleanup(func() { store.Close() })
 	channel, err := approvals.New(store, approvalstest.Settings(), slog.New(slog.DiscardHandler)).Channel(nodtest.Channel)

@@ -40,6 +40,7 @@ func TestFaults(t *testing.T) {
 			stopReplica: 1, cutLink: 1, loseReplies: 1, slowLink: 1,
 		}},
 		"sentinel": {store: (*rig).onSentinel, replicas: 2, requests: 150, sessions: 4, chats: time.Second, faults: map[fault]int{failOver: 1}},
+		"cluster":  {store: (*rig).onCluster, replicas: 2, requests: 100, sessions: 4, chats: time.Second, faults: map[fault]int{stopReplica: 1}},
 		"embedded": {replicas: 1, requests: 200, sessions: 4, chats: time.Second, faults: map[fault]int{killReplica: 4}},
 	}
 	if *full {

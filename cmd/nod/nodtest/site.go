@@ -39,8 +39,9 @@ func Build(dir string, flags ...string) (string, error) {
 // A Site is one installation of nod. Any number of servers may run on one with Redis.
 type Site struct {
 	Program  string
-	Dir      string // holds the configuration, the data and the servers' log
-	RedisURL string // empty for the embedded store
+	Wrapper  []string // a command that runs the program, if any
+	Dir      string   // holds the configuration, the data and the servers' log
+	RedisURL string   // empty for the embedded store
 	Chats    []chattest.StandIn
 	Agents   []string // beside Agent
 	Settings []string // further lines of the channel's configuration
@@ -83,7 +84,8 @@ func (s *Site) Configure() error {
 
 // Command returns nod with some arguments, in the site's directory and with none of this process's settings.
 func (s *Site) Command(env []string, args ...string) *exec.Cmd {
-	cmd := exec.Command(s.Program, args...)
+	args = slices.Concat(s.Wrapper, []string{s.Program}, args)
+	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Dir = s.Dir
 	cmd.Env = slices.Concat([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + filepath.Join(s.Dir, "home"), "NOD_DATA_DIR=" + s.DataDir()}, env)
 	return cmd
