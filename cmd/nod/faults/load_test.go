@@ -59,8 +59,8 @@ func (d decider) name() string { return []string{nodtest.Alice, nodtest.Bob}[d.p
 
 func pick[T any](dice *rand.Rand, choices ...T) T { return choices[dice.IntN(len(choices))] }
 
-// newSession draws up the nth session of a seed.
-func (r *rig) newSession(seed uint64, n int) *session {
+// newSession draws up the nth session of a seed. The mode allows a percentage of its requests.
+func (r *rig) newSession(seed uint64, n, unasked int) *session {
 	dice := rand.New(rand.NewPCG(seed, uint64(n)))
 	s := &session{rig: r, agent: pick(dice, nodtest.Agent, otherAgent), name: fmt.Sprint("run ", n)}
 	stopAt := dice.IntN(4 * sessionSize) // one session in four is stopped
@@ -73,13 +73,13 @@ func (r *rig) newSession(seed uint64, n int) *session {
 		switch roll := dice.IntN(100); {
 		case i == stopAt:
 			j.stops, j.resumes = true, dice.IntN(3) > 0
-		case roll < 30:
+		case dice.IntN(100) < unasked:
 			j.unasked, j.ask.Action.Kind, j.ask.Action.Data, people = true, risk.KindCommand, "ls", 0
-		case roll < 40:
+		case roll < 15:
 			j.withdraws, people = true, dice.IntN(2)
-		case roll < 50:
+		case roll < 30:
 			j.ask.Timeout, people = fmt.Sprint(20+dice.IntN(300), "ms"), dice.IntN(2)
-		case roll < 70:
+		case roll < 60:
 			people = 2
 		}
 		for person := range people {

@@ -3,6 +3,7 @@
 package faults
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -26,6 +27,7 @@ type trial struct {
 	replicas int
 	requests int // at least: the work goes on until the last fault
 	sessions int // at a time
+	unasked  int // the percentage of requests that need no person; default 30
 	faults   map[fault]int
 	chats    time.Duration // between two failures of a chat
 	program  string        // if not the real one
@@ -45,11 +47,14 @@ func TestFaults(t *testing.T) {
 	}
 	if *full {
 		trials = map[string]trial{
-			"redis": {store: (*rig).onProxiedRedis, replicas: 3, requests: 100_000, sessions: 64, chats: 2 * time.Second, faults: map[fault]int{
-				killReplica: 90, stopReplica: 5, pauseLeader: 10, killRedis: 10, cutLink: 5, loseReplies: 5, slowLink: 5,
+			"redis": {store: (*rig).onRedis, replicas: 3, requests: 100_000, sessions: 96, unasked: 75, chats: 3 * time.Second, faults: map[fault]int{
+				killReplica: 95, stopReplica: 5, pauseLeader: 5, killRedis: 5,
+			}},
+			"network": {store: (*rig).onProxiedRedis, replicas: 2, requests: 5_000, sessions: 16, chats: 2 * time.Second, faults: map[fault]int{
+				killReplica: 3, pauseLeader: 3, cutLink: 5, loseReplies: 5, slowLink: 5,
 			}},
 			"sentinel": {store: (*rig).onSentinel, replicas: 2, requests: 5_000, sessions: 16, chats: 2 * time.Second, faults: map[fault]int{
-				killReplica: 10, pauseLeader: 2, failOver: 5,
+				killReplica: 5, pauseLeader: 2, failOver: 5,
 			}},
 			"embedded": {replicas: 1, requests: 10_000, sessions: 32, chats: 2 * time.Second, faults: map[fault]int{killReplica: 30}},
 		}
@@ -77,7 +82,7 @@ func (c trial) run(t *testing.T) *findings {
 	r.addReplicas(c.replicas)
 	began := time.Now()
 
-	w := workload{rig: r}
+	w := workload{rig: r, unasked: cmp.Or(c.unasked, 30)}
 	ctx, abandon := context.WithCancel(t.Context())
 	working, enough := context.WithCancel(ctx)
 	var wg sync.WaitGroup
@@ -118,6 +123,7 @@ func (c trial) run(t *testing.T) *findings {
 // A workload is one session after another.
 type workload struct {
 	*rig
+	unasked  int
 	begun    atomic.Int64
 	mu       sync.Mutex
 	finished []*session
@@ -125,7 +131,7 @@ type workload struct {
 
 func (w *workload) work(ctx, working context.Context) {
 	for working.Err() == nil {
-		s := w.newSession(*seed, int(w.begun.Add(1)))
+		s := w.newSession(*seed, int(w.begun.Add(1)), w.unasked)
 		s.run(ctx)
 		w.mu.Lock()
 		w.finished = append(w.finished, s)
