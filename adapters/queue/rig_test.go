@@ -165,6 +165,7 @@ func (a agent) refused(entry, cause string) {
 }
 
 func connect(t testing.TB, options *redis.Options) *redis.Client {
+	options.ReadTimeout = time.Minute // some entries are huge, and the machine may be busy
 	client := redis.NewClient(options)
 	t.Cleanup(func() { _ = client.Close() })
 	return client
