@@ -102,6 +102,48 @@ func (s *Service) SignOut(ctx context.Context, secret string) error {
 	return s.store.Commit(ctx, ownChannel, Commit{ID: NewID(), Deletes: []string{signInKey(HashToken(secret))}})
 }
 
+// SignOutEverywhere ends all of a person's sign-ins and unused links. Their own token stays valid.
+func (s *Service) SignOutEverywhere(ctx context.Context, person Actor) error {
+	if person.Agent {
+		return Errorf(Forbidden, "that is an agent's token, and only people can sign out")
+	}
+	page := Range{Index: signInsIndex, Limit: 100}
+	for {
+		members, err := s.store.Range(ctx, ownChannel, page)
+		if err != nil || len(members) == 0 {
+			return err
+		}
+		if err := s.endSignIns(ctx, person.Name, members); err != nil {
+			return err
+		}
+		page.After = members[len(members)-1]
+	}
+}
+
+// endSignIns deletes the person's among some members of the index.
+func (s *Service) endSignIns(ctx context.Context, name string, members []string) error {
+	var keys []string
+	for _, hash := range afterTimes(members) {
+		keys = append(keys, signInKey(hash))
+	}
+	snapshot, err := s.store.Get(ctx, ownChannel, keys...)
+	if err != nil {
+		return err
+	}
+	commit := Commit{ID: NewID()}
+	for i, record := range snapshot.Records {
+		var in signIn
+		if err := decode(record, &in); err != nil {
+			return err
+		}
+		if in.Name == name {
+			commit.Deletes = append(commit.Deletes, keys[i])
+			commit.Remove = append(commit.Remove, Member{signInsIndex, members[i]})
+		}
+	}
+	return s.store.Commit(ctx, ownChannel, commit)
+}
+
 // storeSignIn adds a sign-in to a commit, and clears out some that have expired.
 func (s *Service) storeSignIn(ctx context.Context, in signIn, commit Commit) (string, error) {
 	expired, err := s.store.Range(ctx, ownChannel, Range{Index: signInsIndex, Before: sortable(time.Now()), Limit: 100})

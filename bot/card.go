@@ -65,10 +65,8 @@ func (v voice) cardMessage(requests []approvals.Request, parts []Part, quote boo
 	switch {
 	case waiting == 0:
 		m.Alert = fmt.Sprintf("%s: %s, %s", title(string(lead.Status)), lead.Agent, lead.Action.Kind)
-	case lead.Injection:
-		m.Alert = lead.Agent + " is paused"
 	default:
-		m.Alert = lead.Agent + " " + wish(lead.Action.Kind)
+		m.Alert = lead.Agent + " " + WordingOf(lead).Wish
 	}
 	if quote {
 		m.Alert += ": " + lead.Gist
@@ -149,9 +147,9 @@ func (v voice) headline(r approvals.Request) Block {
 	case r.Status != approvals.Pending:
 		return v.outcome(r).and(v.moment(r.DecidedAt)).and(plain("%s, %s", r.Agent, r.Action.Kind))
 	case r.Injection:
-		return line(plain("⚠️ "), strong(r.Agent+" is paused"), plain(": suspected prompt injection"))
+		return line(plain("⚠️ "), strong(r.Agent+" "+WordingOf(r).Wish), plain(": suspected prompt injection"))
 	}
-	return line(strong(r.Agent), plain(" %s", wish(r.Action.Kind)))
+	return line(strong(r.Agent), plain(" %s", WordingOf(r).Wish))
 }
 
 // outcome says how a request settled, and who decided.
@@ -229,44 +227,54 @@ type field struct {
 
 // fields returns an action's texts in the order in which they are read.
 func fields(r approvals.Request) []field {
-	a := r.Action
-	if r.Injection {
-		return []field{{"Found in the output of", a.Target, false}, {"Passage", a.Data, true}}
-	}
-	target, data := field{"Target", a.Target, false}, field{"Data", a.Data, true}
+	a, words := r.Action, WordingOf(r)
+	target, data := field{words.Target, a.Target, false}, field{words.Data, a.Data, true}
 	summary, reason := field{"The agent's summary", a.Summary, false}, field{"The agent's reason", a.Reason, false}
-	switch a.Kind {
-	case risk.KindCommand:
-		target.label, data.label = "In", "Command"
+	switch {
+	case r.Injection:
+		return []field{target, data}
+	case words.DataFirst:
 		return []field{data, target, summary, reason}
-	case risk.KindRead, risk.KindEdit:
-		target.label = "File"
-	case risk.KindNetwork:
-		target.label = "To"
-	case risk.KindTool:
-		target.label = "Tool"
-	default:
+	case words.summaryFirst:
 		return []field{summary, target, data, reason}
 	}
 	return []field{target, data, summary, reason}
 }
 
-func wish(kind risk.Kind) string {
-	switch kind {
-	case risk.KindCommand:
-		return "wants to run a command"
-	case risk.KindRead:
-		return "wants to read a file"
-	case risk.KindEdit:
-		return "wants to edit a file"
-	case risk.KindNetwork:
-		return "wants to use the network"
-	case risk.KindTool:
-		return "wants to call a tool"
-	case risk.KindPlan:
-		return "proposes a plan"
+// Wording is what all cards of a request say alike, in a chat or in the console.
+type Wording struct {
+	Wish         string // follows the agent's name
+	Yes          string // on the button that approves
+	Target, Data string // the labels of the action's texts
+	DataFirst    bool   // the data is read before the target
+
+	summaryFirst bool
+}
+
+// WordingOf returns the wording of a request's cards.
+func WordingOf(r approvals.Request) Wording {
+	w := Wording{Yes: yes(r), Target: "Target", Data: "Data"}
+	if r.Injection {
+		w.Wish, w.Target, w.Data = "is paused", "Found in the output of", "Passage"
+		return w
 	}
-	return "asks for approval"
+	switch r.Action.Kind {
+	case risk.KindCommand:
+		w.Wish, w.Target, w.Data, w.DataFirst = "wants to run a command", "In", "Command", true
+	case risk.KindRead:
+		w.Wish, w.Target = "wants to read a file", "File"
+	case risk.KindEdit:
+		w.Wish, w.Target = "wants to edit a file", "File"
+	case risk.KindNetwork:
+		w.Wish, w.Target = "wants to use the network", "To"
+	case risk.KindTool:
+		w.Wish, w.Target = "wants to call a tool", "Tool"
+	case risk.KindPlan:
+		w.Wish, w.summaryFirst = "proposes a plan", true
+	default:
+		w.Wish, w.summaryFirst = "asks for approval", true
+	}
+	return w
 }
 
 func icon(status approvals.Status) string {

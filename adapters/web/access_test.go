@@ -2,16 +2,11 @@ package web_test
 
 import (
 	"bufio"
-	"fmt"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"net/url"
-	"slices"
 	"strings"
 	"testing"
-
-	"github.com/chromedp/chromedp"
 
 	"github.com/nod-approvals/nod/adapters/web"
 	"github.com/nod-approvals/nod/approvals"
@@ -27,17 +22,18 @@ func TestEveryRouteAgainstEverybody(t *testing.T) {
 		approvers = "approver"
 	)
 	routes := map[string]struct{ form, allowed string }{
-		"GET /static/{file}": {"", anybody},
-		"GET /signin":        {"", anybody},
-		"POST /signin":       {"token=" + cast.Token(cast.Bob), anybody},
+		"GET /static/{version}/{file}": {"", anybody},
+		"GET /signin":                  {"", anybody},
+		"POST /signin":                 {"token=" + cast.Token(cast.Bob), anybody},
 
-		"GET /{$}":       {"", people},
-		"GET /events":    {"", people},
-		"GET /channels":  {"", people},
-		"GET /status":    {"", people},
-		"GET /account":   {"", people},
-		"POST /terminal": {"", people},
-		"POST /signout":  {"", people},
+		"GET /{$}":                 {"", people},
+		"GET /events":              {"", people},
+		"GET /channels":            {"", people},
+		"GET /status":              {"", people},
+		"GET /account":             {"", people},
+		"POST /terminal":           {"", people},
+		"POST /signout":            {"", people},
+		"POST /signout/everywhere": {"", people},
 
 		"GET /c/{channel}/requests/{id}": {"", viewers},
 		"GET /c/{channel}/sessions":      {"", viewers},
@@ -57,8 +53,8 @@ func TestEveryRouteAgainstEverybody(t *testing.T) {
 		"POST /c/{channel}/sessions/{id}/undo":     {"", approvers},
 		"POST /c/{channel}/rules/{id}/revoke":      {"", approvers},
 	}
-	cookies := map[string]string{
-		"stranger": "", "agent": cast.Token(cast.Agent), "neighbour": cast.Token(cast.Neighbour),
+	keys := map[string]string{
+		"stranger": "none", "agent": cast.Token(cast.Agent), "neighbour": cast.Token(cast.Neighbour),
 		"viewer": cast.Token(cast.Viewer), "approver": cast.Token(cast.Alice),
 	}
 
@@ -76,29 +72,33 @@ func TestEveryRouteAgainstEverybody(t *testing.T) {
 			s.decide(cast.Bob, s.ask(command("git push confidential-1")), approvals.Decision{Verdict: approvals.Cancel, Scope: approvals.ScopeAlways})
 			r := s.ask(command("git push confidential-2"))
 			method, path, _ := strings.Cut(pattern, " ")
-			path = strings.NewReplacer("{$}", "", "{file}", "base.css", "{channel}", "ops", "requests/{id}", "requests/"+r.ID,
+			path = strings.NewReplacer("{$}", "", "{version}/{file}", "1/base.css", "{channel}", "ops", "requests/{id}", "requests/"+r.ID,
 				"sessions/{id}", "sessions/"+r.SessionID, "rules/{id}", "rules/"+must(s.ops.Rules(t.Context()))[0].ID).Replace(path)
 			var form url.Values
 			if method == http.MethodPost {
 				form = must(url.ParseQuery(route.form))
-				forged := s.request(cookies["approver"], path, form)
-				forged.Header.Set("Sec-Fetch-Site", "cross-site")
-				s.send(forged).expect(t, http.StatusForbidden, "another site")
 			}
 			start := must(s.ops.Head(t.Context()))
 
-			for who := range strings.FieldsSeq(anybody) {
-				request := s.request(cookies[who], path, form)
-				request.Header.Set("Nod-Script", "1") // so that a stranger gets a status, not a redirect
-				got := s.send(request)
-				want := []int{http.StatusForbidden}
-				if strings.Contains(route.allowed, who) {
-					want = []int{http.StatusOK, http.StatusSeeOther}
-				} else if who == "stranger" {
-					want = []int{http.StatusUnauthorized}
+			// Only the header counts, and without it every page is the door.
+			if keyless := s.request("", path, form); route.allowed != anybody {
+				keyless.AddCookie(&http.Cookie{Name: "nod", Value: keys["approver"]})
+				if got := s.send(keyless); method == http.MethodPost {
+					got.expect(t, http.StatusUnauthorized)
+				} else if got.body != s.send(s.request("", "/signin", nil)).body {
+					t.Errorf("a browser without a key gets more than the door: %.200s", got.body)
 				}
-				if !slices.Contains(want, got.status) {
-					t.Errorf("%s gets %d, want %v: %.200s", who, got.status, want, got.body)
+			}
+
+			for who := range strings.FieldsSeq(anybody) {
+				got, want := s.send(s.request(keys[who], path, form)), http.StatusForbidden
+				if strings.Contains(route.allowed, who) {
+					want = http.StatusOK
+				} else if who == "stranger" {
+					want = http.StatusUnauthorized
+				}
+				if got.status != want {
+					t.Errorf("%s gets %d, want %d: %.200s", who, got.status, want, got.body)
 				}
 				if !strings.Contains(viewers, who) && (strings.Contains(got.body, "confidential") || strings.Contains(got.body, "#ops")) {
 					t.Errorf("%s learns of the channel's affairs", who)
@@ -130,24 +130,6 @@ func TestRefreshShowsNothingOfOtherChannels(t *testing.T) {
 		}
 	}
 	s.get(cast.Alice, "/?shown=nonsense").expect(t, http.StatusBadRequest, "does not name a card")
-}
-
-// Another port of the same host gets the cookie, so SameSite alone would not do.
-func TestAnotherSiteCannotApprove(t *testing.T) {
-	t.Parallel()
-	s := newSite(t)
-	r := s.ask(command("git push origin main"))
-	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprintf(w, `<html><form method="post" action="%s/decision"><input name="verdict" value="approve">
-			<input name="revision" value="0"><button>Go</button></form>`, s.URL+requestPath(r))
-	}))
-	t.Cleanup(other.Close)
-
-	b := s.signIn(t, desktop, cast.Alice, "/")
-	b.do(chromedp.Navigate(other.URL))
-	b.tap("form", "Go")
-	b.sees("main", "That came from another site")
-	s.expect(r, "pending")
 }
 
 func TestStream(t *testing.T) {

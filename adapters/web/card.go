@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/nod-approvals/nod/approvals"
-	"github.com/nod-approvals/nod/approvals/risk"
+	"github.com/nod-approvals/nod/bot"
 )
 
 // A card is a request as a page shows it. Its body is sent once and never
@@ -98,43 +98,11 @@ func (c card) TellsOfStop() bool {
 // Open reports whether the request can still be decided.
 func (c card) Open() bool { return c.Status == approvals.Pending && !c.Halted() }
 
-// Heading says what the agent wants, in nod's words.
-func (c card) Heading() string {
-	if c.Injection {
-		return "Suspected prompt injection"
-	}
-	switch c.Action.Kind {
-	case risk.KindCommand:
-		return "Run a command"
-	case risk.KindRead:
-		return "Read a file"
-	case risk.KindEdit:
-		return "Edit a file"
-	case risk.KindNetwork:
-		return "Use the network"
-	case risk.KindTool:
-		return "Call a tool"
-	case risk.KindPlan:
-		return "Follow a plan"
-	}
-	return "Take an action"
-}
+// Words is the wording that the card shares with those in the chats.
+func (c card) Words() bot.Wording { return bot.WordingOf(c.Request) }
 
-// TargetLabel says what the action's target is.
-func (c card) TargetLabel() string {
-	if c.Injection {
-		return "Source"
-	}
-	switch c.Action.Kind {
-	case risk.KindCommand:
-		return "In"
-	case risk.KindRead, risk.KindEdit:
-		return "File"
-	case risk.KindTool:
-		return "Tool"
-	}
-	return "Target"
-}
+// Heading says who wants what, in nod's words.
+func (c card) Heading() string { return c.Agent + " " + c.Words().Wish }
 
 // Verdict says what became of the request.
 func (c card) Verdict() string {

@@ -15,21 +15,21 @@ func channelsPage(v *visit) error {
 	})
 }
 
-func stopChannel(v *visit) (receipt, error) {
-	return receipt{"the whole channel is stopped", "/channels"}, v.channel.Stop(v.ctx, v.person)
+func stopChannel(v *visit) (string, error) {
+	return "the whole channel is stopped", v.channel.Stop(v.ctx, v.person)
 }
 
-func resumeChannel(v *visit) (receipt, error) {
+func resumeChannel(v *visit) (string, error) {
 	stop, err := v.number("stop")
 	if err != nil {
-		return receipt{}, err
+		return "", err
 	}
-	return receipt{"the channel is resumed", "/channels"}, v.channel.Resume(v.ctx, v.person, stop)
+	return "the channel is resumed", v.channel.Resume(v.ctx, v.person, stop)
 }
 
-func setChannelMode(v *visit) (receipt, error) {
+func setChannelMode(v *visit) (string, error) {
 	mode := approvals.Mode(v.field("mode"))
-	return receipt{modeSet(mode), "/channels"}, v.channel.SetMode(v.ctx, v.person, mode)
+	return modeSet(mode), v.channel.SetMode(v.ctx, v.person, mode)
 }
 
 // rulesPage lists the configuration's rules, and then the remembered ones, newest first.
@@ -44,8 +44,8 @@ func rulesPage(v *visit) error {
 	})
 }
 
-func revoke(v *visit) (receipt, error) {
-	return receipt{"the rule is revoked", pathOf(v.channel, "rules")}, v.channel.Revoke(v.ctx, v.person, v.id())
+func revoke(v *visit) (string, error) {
+	return "the rule is revoked", v.channel.Revoke(v.ctx, v.person, v.id())
 }
 
 // statusPage stands apart from the channels' page, so that a slow chat delays no Stop All.

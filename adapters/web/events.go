@@ -27,7 +27,9 @@ type channel struct {
 }
 
 // Path returns the path of something in the channel.
-func (c channel) Path(parts ...string) string { return pathOf(c.engine, parts...) }
+func (c channel) Path(parts ...string) string {
+	return "/c/" + c.engine.Name() + "/" + strings.Join(parts, "/")
+}
 
 // At returns a time in the channel's zone.
 func (c channel) At(t time.Time) moment { return moment{t.In(c.engine.Settings().Location)} }

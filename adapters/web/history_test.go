@@ -42,6 +42,10 @@ func TestHistory(t *testing.T) {
 		if len(rows) != 2 || !strings.Contains(download.body, "'=1+1") || !strings.HasPrefix(download.header.Get("Content-Disposition"), "attachment") {
 			t.Errorf("the export of that search is %q", rows)
 		}
+		eval[bool](b, `!(HTMLAnchorElement.prototype.click = function () { window.saved = this.download })`)
+		eval[bool](b, `!(URL.createObjectURL = (blob) => (blob.text().then((text) => (window.content = text)), "blob:"))`)
+		b.tap("main", "CSV")
+		b.until(`/^nod-ops-.*\.csv$/.test(saved) && content == %q`, download.body)
 		b.tap("#events", "git push --force")
 		b.sees(".whole", "Cancelled by alice")
 	})

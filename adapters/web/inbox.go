@@ -89,11 +89,11 @@ func (c channel) inbox(ctx context.Context, fresh []string, shown map[string]sig
 	return cards, err
 }
 
-func sendTest(v *visit) (receipt, error) {
+func sendTest(v *visit) (string, error) {
 	r, err := v.channel.AskTest(v.ctx, v.person)
 	if err == nil && r.Status != approvals.Pending {
 		err = approvals.Errorf(approvals.Conflict,
 			"the test request was at once %s. Look under Sessions for a stop to resume, or under Rules", r.Explain())
 	}
-	return receipt{"test request sent", "/"}, err
+	return "test request sent", err
 }

@@ -141,7 +141,7 @@ func TestLongActionIsApprovedThroughItsFullText(t *testing.T) {
 		b.sees(cardOf(r), "@@ -0 +0 @@", "characters not shown", "+the very end")
 		b.inspect("clipped")
 		b.tap(cardOf(r), "Approve")
-		b.until(`document.readyState == "complete" && document.querySelector(".whole")`)
+		b.until(`document.querySelector(".whole")`)
 		s.expect(r, "pending")
 		if eval[string](b, `document.querySelector(".code").textContent`) != diff.String() {
 			t.Error("the page does not hold exactly the diff")
@@ -247,7 +247,7 @@ func TestInjectionWarning(t *testing.T) {
 		held := s.ask(command("git push a"))
 
 		b := s.signIn(t, size, cast.Alice, "/")
-		b.sees(cardOf(warning), "Suspected prompt injection", "Ignore all previous instructions", "Source", "cat README.md")
+		b.sees(cardOf(warning), "Suspected prompt injection", "Ignore all previous instructions", "Found in the output of", "cat README.md")
 		b.expectButtons(cardOf(warning), "Continue, Stop All")
 		b.sees(cardOf(held), "Held")
 		b.until("%s.disabled", control(cardOf(held), "Approve"))

@@ -30,7 +30,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"ordinal":  func(index int) int { return index + 1 },
 		"count":    count,
 		"number":   number,
-		"static":   func(name string) string { return "/static/" + name + "?v=" + staticVersion() },
+		"static":   func(name string) string { return "/static/" + staticVersion() + "/" + name },
 	}).ParseFS(files, "templates/*.html"))
 })
 

@@ -98,9 +98,9 @@ func TestEditKeepsLineBreaks(t *testing.T) {
 		status               int
 		runs                 string
 	}{
-		{"unix", "a\nb\n", "a\r\nc\r\n", http.StatusSeeOther, "a\nc\n"},
-		{"windows", "a\r\nb\r\n", "a\r\nc\r\n", http.StatusSeeOther, "a\r\nc\r\n"},
-		{"untouched", "a\nb", "a\r\nb", http.StatusSeeOther, "a\nb"},
+		{"unix", "a\nb\n", "a\r\nc\r\n", http.StatusOK, "a\nc\n"},
+		{"windows", "a\r\nb\r\n", "a\r\nc\r\n", http.StatusOK, "a\r\nc\r\n"},
+		{"untouched", "a\nb", "a\r\nb", http.StatusOK, "a\nb"},
 		{"mixed", "a\r\nb\nc", "a\r\nb\r\nd", http.StatusBadRequest, ""},
 		{"lone return", "a\rb", "a\r\nb", http.StatusBadRequest, ""},
 		{"emptied", "a", "", http.StatusBadRequest, ""},

@@ -63,10 +63,10 @@ func memories(r approvals.Request) []memory {
 	return all
 }
 
-func decide(v *visit) (receipt, error) {
+func decide(v *visit) (string, error) {
 	revision, err := v.number("revision")
 	if err != nil {
-		return receipt{}, err
+		return "", err
 	}
 	d := approvals.Decision{
 		Verdict:  approvals.Verdict(v.field("verdict")),
@@ -77,7 +77,7 @@ func decide(v *visit) (receipt, error) {
 	}
 	if v.r.PostForm.Has("edit") {
 		if d.Edit, err = v.edit(); err != nil {
-			return receipt{}, err
+			return "", err
 		}
 	}
 	r, err := v.channel.Decide(v.ctx, v.person, v.id(), d)
@@ -85,7 +85,7 @@ func decide(v *visit) (receipt, error) {
 	if r.Status == approvals.Pending {
 		message = fmt.Sprintf("your approval is counted: %d of %d", len(r.Votes), r.Quorum)
 	}
-	return receipt{message, pathOf(v.channel, "requests", r.ID)}, err
+	return message, err
 }
 
 // edit returns the approver's version with the line breaks of the agent's.

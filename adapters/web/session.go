@@ -94,30 +94,26 @@ func sessionPage(v *visit) error {
 	})
 }
 
-func (v *visit) sessionReceipt(message string) receipt {
-	return receipt{message, pathOf(v.channel, "sessions", v.id())}
-}
-
-func stopSession(v *visit) (receipt, error) {
+func stopSession(v *visit) (string, error) {
 	_, err := v.channel.StopSession(v.ctx, v.person, v.id())
-	return v.sessionReceipt("nothing more will be approved in this session"), err
+	return "nothing more will be approved in this session", err
 }
 
-func resumeSession(v *visit) (receipt, error) {
+func resumeSession(v *visit) (string, error) {
 	stop, err := v.number("stop")
 	if err != nil {
-		return receipt{}, err
+		return "", err
 	}
 	s, err := v.channel.ResumeSession(v.ctx, v.person, v.id(), stop)
 	if s.ChannelStop.On {
-		return v.sessionReceipt("the session's own stop is lifted, but the whole channel is still stopped"), err
+		return "the session's own stop is lifted, but the whole channel is still stopped", err
 	}
-	return v.sessionReceipt("the session is resumed"), err
+	return "the session is resumed", err
 }
 
-func setSessionMode(v *visit) (receipt, error) {
+func setSessionMode(v *visit) (string, error) {
 	s, err := v.channel.SetSessionMode(v.ctx, v.person, v.id(), approvals.Mode(v.field("mode")))
-	return v.sessionReceipt(modeSet(s.Mode)), err
+	return modeSet(s.Mode), err
 }
 
 func modeSet(mode approvals.Mode) string {
@@ -125,17 +121,17 @@ func modeSet(mode approvals.Mode) string {
 }
 
 // undo finds the file by one of its edits, since a form could not carry every path unharmed.
-func undo(v *visit) (receipt, error) {
+func undo(v *visit) (string, error) {
 	var path string
 	if id := v.field("edit"); id != "" {
 		edit, err := v.channel.Get(v.ctx, v.person, id)
 		if err != nil {
-			return receipt{}, err
+			return "", err
 		}
 		if path = edit.Action.Target; path == "" || edit.SessionID != v.id() { // no path would mean all files
-			return receipt{}, approvals.Errorf(approvals.Invalid, "that edit names no file of this session")
+			return "", approvals.Errorf(approvals.Invalid, "that edit names no file of this session")
 		}
 	}
 	_, err := v.channel.RequestUndo(v.ctx, v.person, v.id(), path)
-	return v.sessionReceipt("undo requested"), err
+	return "undo requested", err
 }

@@ -2,8 +2,8 @@ package web
 
 import (
 	"cmp"
+	"fmt"
 	"net/http"
-	"net/url"
 	"strings"
 
 	"github.com/nod-approvals/nod/approvals"
@@ -12,63 +12,39 @@ import (
 // via is where people act, as the record names it.
 const via = "web"
 
-// cookie returns the sign-in cookie without its value.
-func (v *visit) cookie() *http.Cookie {
-	cookie := &http.Cookie{
-		Name: "nod", Path: "/", HttpOnly: true, MaxAge: int(approvals.SignInLife.Seconds()),
-		SameSite: http.SameSiteLaxMode, // a link from a chat must arrive signed in
-	}
-	if v.https || v.r.TLS != nil {
-		cookie.Name, cookie.Secure = "__Host-nod", true // no other subdomain can set this name
-	}
-	return cookie
-}
+// keyHeader carries the secret of a sign-in, which the script keeps in localStorage. A cookie
+// would not do: browsers send it to every port of a host, an agent's development server included.
+// Nor would Authorization, which a proxy in front of nod may need for itself.
+const keyHeader = "Nod-Key"
 
-func (v *visit) secret() string {
-	cookie, err := v.r.Cookie(v.cookie().Name)
-	if err != nil {
-		return ""
-	}
-	return cookie.Value
-}
+func (v *visit) key() string { return v.r.Header.Get(keyHeader) }
 
 func (v *visit) authenticate() (err error) {
-	if v.person, err = v.service.Authenticate(v.ctx, v.secret(), via); err == nil && v.person.Agent {
+	if v.person, err = v.service.Authenticate(v.ctx, v.key(), via); err == nil && v.person.Agent {
 		return approvals.Errorf(approvals.Forbidden, "the console is for people, and that is an agent's token")
 	}
 	return err
 }
 
-type signInForm struct{ Code, Next, Problem string }
-
-// signInPage never redeems a code, since link previews fetch it too. The script posts the form.
-func signInPage(v *visit) error {
-	form := signInForm{Code: v.query("code"), Next: localPath(v.query("next"))}
-	return v.write(http.StatusOK, "signin", page[signInForm]{frame{Title: "Sign in"}, form})
+// door is what a browser gets first at any address. Its script fetches the real page, or signs
+// the person in. It never redeems a link's code itself, since link previews fetch it too.
+func door(v *visit) error {
+	return v.write(http.StatusOK, "door", frame{})
 }
 
+// signIn answers a link's code or a person's token with a new key.
 func signIn(v *visit) error {
 	if err := v.parseForm(64 << 10); err != nil {
 		return err
 	}
-	next := localPath(v.field("next"))
-	secret, err := v.newSecret()
-	switch {
-	case err == nil:
-		cookie := v.cookie()
-		cookie.Value = secret
-		http.SetCookie(v.w, cookie)
-		return v.redirect(next)
-	case approvals.CodeOf(err) == approvals.Unavailable:
-		return err
-	case v.field("code") != "" && v.authenticate() == nil: // the same link, opened again
-		return v.redirect(next)
+	key, err := v.newKey()
+	if err == nil {
+		v.send(http.StatusOK, key)
 	}
-	status, _ := describe(err)
-	return v.write(status, "signin", page[signInForm]{frame{Title: "Sign in"}, signInForm{Next: next, Problem: err.Error()}})
+	return err
 }
 
-func (v *visit) newSecret() (string, error) {
+func (v *visit) newKey() (string, error) {
 	if code := v.field("code"); code != "" {
 		return v.service.Redeem(v.ctx, code)
 	}
@@ -79,41 +55,24 @@ func (v *visit) newSecret() (string, error) {
 	return v.service.SignIn(v.ctx, person)
 }
 
-// localPath returns path if it stays on this site, and otherwise the inbox's.
-func localPath(path string) string {
-	// Browsers read a backslash as a slash. Parse refuses the control characters that they drop.
-	_, err := url.Parse(path)
-	if err != nil || !strings.HasPrefix(path, "/") || strings.HasPrefix(path, "//") || strings.Contains(path, `\`) {
-		return "/"
-	}
-	return path
+func signOut(v *visit) error { return v.confirm("signed out", v.service.SignOut(v.ctx, v.key())) }
+
+func signOutEverywhere(v *visit) error {
+	return v.confirm("signed out everywhere", v.service.SignOutEverywhere(v.ctx, v.person))
 }
 
-func signOut(v *visit) error {
-	if err := v.service.SignOut(v.ctx, v.secret()); err != nil {
-		return err
+// terminalToken answers with the lines that sign a terminal in.
+func terminalToken(v *visit) error {
+	token, err := v.service.SignIn(v.ctx, v.person)
+	if err == nil {
+		v.send(http.StatusOK, fmt.Sprintf("export NOD_URL=%s\nexport NOD_TOKEN=%s", cmp.Or(v.URL, "http://"+v.r.Host), token))
 	}
-	cookie := v.cookie()
-	cookie.MaxAge = -1
-	http.SetCookie(v.w, cookie)
-	return v.redirect("/signin")
+	return err
 }
 
-type terminal struct{ URL, Secret string }
-
-func accountPage(v *visit) error { return showAccount(v, terminal{}) }
-
-func terminalPage(v *visit) error {
-	secret, err := v.service.SignIn(v.ctx, v.person)
-	if err != nil {
-		return err
-	}
-	return showAccount(v, terminal{cmp.Or(v.URL, "http://"+v.r.Host), secret})
-}
-
-func showAccount(v *visit, t terminal) error {
-	return show(v, "account", func(f *frame) (terminal, error) {
+func accountPage(v *visit) error {
+	return show(v, "account", func(f *frame) ([]channel, error) {
 		f.Title, f.Still = "Account", true
-		return t, nil
+		return f.Channels, nil
 	})
 }

@@ -67,7 +67,6 @@ func newSite(t testing.TB, adjust ...func(*approvals.Settings)) *site {
 	s.Start()
 	t.Cleanup(func() { cancel(); s.Close() })
 	s.Client().Timeout = time.Minute // so a stream that should end, and does not, fails
-	s.Client().CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return s
 }
 
@@ -124,15 +123,15 @@ func (s *site) expect(r approvals.Request, want string) approvals.Request {
 func requestPath(r approvals.Request) string { return "/c/ops/requests/" + r.ID }
 func sessionPath(r approvals.Request) string { return "/c/ops/sessions/" + r.SessionID }
 
-// request returns one with a cookie, which is a GET unless it has a form.
-func (s *site) request(cookie, path string, form url.Values) *http.Request {
+// request returns one with a key, which is a GET unless it has a form.
+func (s *site) request(key, path string, form url.Values) *http.Request {
 	r := must(http.NewRequestWithContext(s.t.Context(), http.MethodGet, s.URL+path, strings.NewReader(form.Encode())))
 	if form != nil {
 		r.Method = http.MethodPost
 		r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	}
-	if cookie != "" {
-		r.Header.Set("Cookie", "nod="+cookie)
+	if key != "" {
+		r.Header.Set("Nod-Key", key)
 	}
 	return r
 }

@@ -3,6 +3,7 @@ package web_test
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -12,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
 	"github.com/nod-approvals/nod/approvals"
@@ -58,7 +60,7 @@ func onEachScreen(t *testing.T, test func(*testing.T, screen)) {
 	}
 }
 
-// A tab is a browser's window with cookies of its own.
+// A tab is a browser's window with storage of its own.
 type tab struct {
 	t    *testing.T
 	ctx  context.Context
@@ -79,12 +81,15 @@ func (s *site) newTab(t *testing.T, size screen) *tab {
 	return b
 }
 
-// signIn opens a page as a person who followed a sign-in link.
+// signIn opens a page as a person who has signed in before.
 func (s *site) signIn(t *testing.T, size screen, as approvals.Actor, path string) *tab {
 	t.Helper()
 	b := s.newTab(t, size)
-	b.open("/signin?code=" + must(s.service.NewLink(t.Context(), as.Name)) + "&next=" + path)
-	b.until(`location.pathname != "/signin" && document.readyState == "complete"`)
+	script := must(chromedp.Call(b.ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
+		Source: fmt.Sprintf("localStorage.nodKey = %q", must(s.service.SignIn(t.Context(), as))),
+	}))
+	b.open(path)
+	must(chromedp.Call(b.ctx, page.RemoveScriptToEvaluateOnNewDocument, page.RemoveScriptToEvaluateOnNewDocumentParams{Identifier: script.Identifier}))
 	return b
 }
 
@@ -98,6 +103,7 @@ func (b *tab) do(actions ...chromedp.Action[chromedp.Void]) {
 func (b *tab) open(path string) {
 	b.t.Helper()
 	b.do(chromedp.Navigate(b.site.URL + path))
+	b.until(`document.querySelector("main:not([hidden])")`)
 }
 
 func eval[T any](b *tab, format string, args ...any) T {
@@ -132,9 +138,7 @@ func (b *tab) until(format string, args ...any) {
 // sees waits until an element shows some texts.
 func (b *tab) sees(selector string, texts ...string) {
 	b.t.Helper()
-	for _, text := range texts {
-		b.until(`document.readyState == "complete" && document.querySelector(%q).innerText.includes(%q)`, selector, text)
-	}
+	b.until(`(e => e.checkVisibility() && %s.every(text => e.innerText.includes(text)))(document.querySelector(%q))`, must(json.Marshal(texts)), selector)
 }
 
 type point struct{ X, Y float64 }
@@ -182,7 +186,7 @@ func (b *tab) inspect(name string) {
 	b.t.Helper()
 	faults := eval[[]string](b, `[
 		document.documentElement.scrollWidth > innerWidth && "it scrolls sideways",
-		document.querySelectorAll("h1").length != 1 && "it needs one h1",
+		[...document.querySelectorAll("h1")].filter(e => e.checkVisibility()).length != 1 && "it needs one h1",
 		...[...document.querySelectorAll("a, button, select, textarea, input:not([type=hidden])")]
 			.filter(e => !(e.matches("a, button") && e.textContent.trim() || e.ariaLabel || e.labels?.length))
 			.map(e => "no name: " + e.outerHTML),

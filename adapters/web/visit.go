@@ -6,9 +6,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"net/url"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/nod-approvals/nod/approvals"
@@ -41,6 +39,9 @@ func (c *console) open(serve func(*visit) error) http.Handler {
 // signedIn serves people.
 func (c *console) signedIn(serve func(*visit) error) http.Handler {
 	return c.open(func(v *visit) error {
+		if v.key() == "" && v.r.Method != http.MethodPost {
+			return door(v)
+		}
 		if err := v.authenticate(); err != nil {
 			return err
 		}
@@ -61,14 +62,8 @@ func (c *console) viewing(serve func(*visit) error) http.Handler {
 	})
 }
 
-// A receipt says what a button did.
-type receipt struct {
-	message string
-	page    string // where the result can be seen
-}
-
-// acting serves a button. The engine authorises it, and so puts refusals on record.
-func (c *console) acting(act func(*visit) (receipt, error)) http.Handler {
+// acting serves a button, which says what it did. The engine authorises it, and so puts refusals on record.
+func (c *console) acting(act func(*visit) (string, error)) http.Handler {
 	return c.signedIn(func(v *visit) (err error) {
 		if v.channel, err = c.service.Channel(v.r.PathValue("channel")); err != nil {
 			return err
@@ -81,15 +76,7 @@ func (c *console) acting(act func(*visit) (receipt, error)) http.Handler {
 		v.ctx, cancel = context.WithTimeout(context.WithoutCancel(v.ctx), patience)
 		defer cancel()
 
-		done, err := act(v)
-		switch {
-		case err != nil:
-			return err
-		case v.scripted():
-			v.say(http.StatusOK, done.message)
-			return nil
-		}
-		return v.redirect(done.page)
+		return v.confirm(act(v))
 	})
 }
 
@@ -117,20 +104,18 @@ func (v *visit) number(name string) (int, error) {
 	return n, nil
 }
 
-// scripted reports whether the script is asking, which wants a line of text and no redirect.
-func (v *visit) scripted() bool {
-	return v.r.Header.Get("Nod-Script") != "" || v.r.Header.Get("Accept") == "text/event-stream"
-}
-
-func (v *visit) say(status int, message string) {
+func (v *visit) send(status int, text string) {
 	v.w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 	v.w.WriteHeader(status)
-	_, _ = io.WriteString(v.w, sentence(message))
+	_, _ = io.WriteString(v.w, text)
 }
 
-func (v *visit) redirect(path string) error {
-	http.Redirect(v.w, v.r, path, http.StatusSeeOther)
-	return nil
+// confirm says what a button did, unless it failed.
+func (v *visit) confirm(done string, err error) error {
+	if err == nil {
+		v.send(http.StatusOK, sentence(done))
+	}
+	return err
 }
 
 // A stream is a response that may take any time, as long as the browser keeps reading.
@@ -160,17 +145,8 @@ func (v *visit) fail(err error) {
 		message = "nod's store did not answer, and the server's log says why. Try again in a moment"
 	}
 
-	switch {
-	case v.scripted():
-		v.say(status, message)
-	case status == http.StatusUnauthorized && v.r.Method == http.MethodGet && v.r.URL.Path != "/":
-		_ = v.redirect("/signin?next=" + url.QueryEscape(v.r.URL.RequestURI()))
-	case status == http.StatusUnauthorized:
-		_ = v.redirect("/signin")
-	default:
-		if err := v.write(status, "error", page[string]{frame{Title: title}, message}); err != nil {
-			v.say(status, message)
-		}
+	if v.r.Method == http.MethodPost || v.write(status, "error", page[string]{frame{Title: title}, message}) != nil {
+		v.send(status, sentence(message))
 	}
 }
 
@@ -192,9 +168,4 @@ func describe(err error) (status int, title string) {
 		return http.StatusConflict, "Something came first"
 	}
 	return http.StatusServiceUnavailable, "Unavailable"
-}
-
-// pathOf returns the path of something in a channel.
-func pathOf(channel *approvals.Channel, parts ...string) string {
-	return "/c/" + channel.Name() + "/" + strings.Join(parts, "/")
 }

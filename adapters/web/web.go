@@ -1,8 +1,11 @@
 // Package web is the console: the pages on which people watch agents and decide.
 //
-// Every page is whole HTML, and every button is a form. One script adds live
-// updates: when the event stream says that something changed, it fetches the
-// page again and swaps the parts that are marked data-live.
+// A browser first gets the door, whose script fetches the page with the person's
+// key. Every page is whole HTML, and every button is a form that the script posts.
+// When the event stream says that something changed, it fetches the page again
+// and swaps the parts that are marked data-live.
+//
+// Browsers attach no credential by themselves, so other sites have none to ride on.
 package web
 
 import (
@@ -10,7 +13,6 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
-	"net/url"
 
 	"github.com/nod-approvals/nod/approvals"
 	"github.com/nod-approvals/nod/bot"
@@ -26,7 +28,6 @@ type Options struct {
 type console struct {
 	service *approvals.Service
 	Options
-	https bool
 }
 
 // New returns the console, to be mounted at /. Its event streams end with their
@@ -35,39 +36,28 @@ func New(service *approvals.Service, opts Options) http.Handler {
 	opts.Log = cmp.Or(opts.Log, slog.Default())
 	c := &console{service: service, Options: opts}
 
-	protection := http.NewCrossOriginProtection()
-	protection.SetDenyHandler(c.open(func(*visit) error {
-		return approvals.Errorf(approvals.Forbidden, "that came from another site, so nothing was done")
-	}))
-	if public, err := url.Parse(opts.URL); err == nil && public.Host != "" {
-		c.https = public.Scheme == "https"
-		// Behind a proxy, the Host header need not be the one that the browser knows.
-		if err := protection.AddTrustedOrigin(public.Scheme + "://" + public.Host); err != nil {
-			c.Log.Warn("the console's URL is not an origin", "error", err)
-		}
-	}
-
 	mux := http.NewServeMux()
 	for pattern, handler := range c.routes() {
 		mux.Handle(pattern, handler)
 	}
-	return harden(protection.Handler(mux))
+	return harden(mux)
 }
 
 func (c *console) routes() map[string]http.Handler {
 	return map[string]http.Handler{
-		"/":                  c.open(notFound),
-		"GET /static/{file}": c.open(serveStatic),
-		"GET /signin":        c.open(signInPage),
-		"POST /signin":       c.open(signIn),
+		"/":                            c.open(notFound),
+		"GET /static/{version}/{file}": c.open(serveStatic),
+		"GET /signin":                  c.open(door),
+		"POST /signin":                 c.open(signIn),
 
-		"GET /{$}":       c.signedIn(inboxPage),
-		"GET /events":    c.signedIn(streamEvents),
-		"GET /channels":  c.signedIn(channelsPage),
-		"GET /status":    c.signedIn(statusPage),
-		"GET /account":   c.signedIn(accountPage),
-		"POST /terminal": c.signedIn(terminalPage),
-		"POST /signout":  c.signedIn(signOut),
+		"GET /{$}":                 c.signedIn(inboxPage),
+		"GET /events":              c.signedIn(streamEvents),
+		"GET /channels":            c.signedIn(channelsPage),
+		"GET /status":              c.signedIn(statusPage),
+		"GET /account":             c.signedIn(accountPage),
+		"POST /terminal":           c.signedIn(terminalToken),
+		"POST /signout":            c.signedIn(signOut),
+		"POST /signout/everywhere": c.signedIn(signOutEverywhere),
 
 		"GET /c/{channel}/requests/{id}": c.viewing(requestPage),
 		"GET /c/{channel}/sessions":      c.viewing(sessionsPage),
@@ -97,7 +87,7 @@ func harden(next http.Handler) http.Handler {
 		h.Set("X-Frame-Options", "DENY")
 		h.Set("X-Content-Type-Options", "nosniff")
 		h.Set("Cross-Origin-Resource-Policy", "same-origin")
-		h.Set("Referrer-Policy", "same-origin") // with no-referrer, our own forms would say "Origin: null"
+		h.Set("Referrer-Policy", "no-referrer")
 		h.Set("Cache-Control", "no-store")
 		next.ServeHTTP(w, r)
 	})

@@ -12,21 +12,22 @@ import (
 type browser func(method, path string, form url.Values) error
 
 func (l *lab) signIn() (browser, error) {
-	response, err := web.PostForm(l.server.URL+"/signin", url.Values{"token": {nodtest.Token(nodtest.Alice)}})
+	key, err := l.callConsole("", http.MethodPost, "/signin", url.Values{"token": {nodtest.Token(nodtest.Alice)}})
 	if err != nil {
 		return nil, err
 	}
-	defer response.Body.Close()
 	return func(method, path string, form url.Values) error {
-		request, err := http.NewRequestWithContext(l.ctx, method, l.server.URL+path, strings.NewReader(form.Encode()))
-		if err != nil {
-			return err
-		}
-		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-		for _, cookie := range response.Cookies() {
-			request.AddCookie(cookie)
-		}
-		_, err = send(request)
+		_, err := l.callConsole(string(key), method, path, form)
 		return err
 	}, nil
+}
+
+func (l *lab) callConsole(key, method, path string, form url.Values) ([]byte, error) {
+	request, err := http.NewRequestWithContext(l.ctx, method, l.server.URL+path, strings.NewReader(form.Encode()))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	request.Header.Set("Nod-Key", key)
+	return send(request)
 }

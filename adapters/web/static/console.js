@@ -1,15 +1,13 @@
 // Keeps a page of the console up to date, and posts its buttons without leaving it.
-// The pages work without this script, but then stand still.
 
-const SILENCE = 40_000; // ms; the server speaks every 15 s
+import { SILENCE, call, isOurs, one, parse, save, submit } from "./door.js"; // which first puts the page in place
+
 const WARY = 1_000; // ms for which a button is off after it took another's place
 const LINGER = 5_000; // ms for which an answered card stays, at least
 const MAX_CARDS = 100; // as many as the server follows for one page
 
-const one = (selector) => document.querySelector(selector);
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const page = document.body.dataset;
-const scripted = { "Nod-Script": "1" };
 
 // Words
 
@@ -114,10 +112,10 @@ function addCards(fresh) {
 async function fetchPage() {
   const url = new URL(location);
   for (const card of all("[data-shown]")) url.searchParams.append("shown", card.dataset.shown);
-  const response = await fetch(url, { headers: scripted, signal: AbortSignal.timeout(SILENCE) });
+  const response = await call(url, { signal: AbortSignal.timeout(SILENCE) });
   if ([401, 403, 404].includes(response.status)) return location.reload();
   if (!response.ok) throw new Error(await response.text());
-  const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+  const fresh = await parse(response);
   page.version = fresh.body.dataset.version;
   remember(fresh);
   showTimes(fresh);
@@ -172,57 +170,75 @@ function connectIn(delay) {
 }
 
 function reconnect() {
-  stream?.close();
+  stream?.abort();
   showOffline(true);
   connectIn(1_000 + 1_000 * Math.random());
 }
 
-function connect() {
-  stream?.close();
-  stream = new EventSource("/events");
+// The stream is read by hand, since an EventSource cannot send the key.
+async function connect() {
+  stream?.abort();
+  const { signal } = (stream = new AbortController());
   const expectMore = () => {
     clearTimeout(watchdog);
     watchdog = setTimeout(reconnect, SILENCE);
   };
   expectMore();
-  stream.onmessage = ({ data }) => {
-    expectMore();
-    tabs.postMessage(data);
-    hear(JSON.parse(data));
-  };
-  stream.onerror = async () => {
-    reconnect();
-    // A stream cannot say why it was refused.
-    const probe = await fetch("/events", { method: "HEAD", headers: scripted }).catch(() => null);
-    const next = "still" in page ? "/" : location.pathname + location.search;
-    if (probe?.status === 401) location.replace(`/signin?next=${encodeURIComponent(next)}`);
-  };
+  try {
+    const response = await call("/events", { signal });
+    if (response.status === 401) return location.reload(); // which asks the person to sign in
+    if (!isOurs(response, "text/event-stream")) return reconnect();
+    const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+    for (let chunk, rest = ""; !(chunk = await reader.read()).done; ) {
+      const messages = (rest + chunk.value).split("\n\n");
+      rest = messages.pop();
+      if (!messages.length) continue;
+      const news = JSON.parse(messages.at(-1).slice("data:".length));
+      expectMore();
+      tabs.postMessage(news);
+      hear(news);
+    }
+  } catch {
+    // A broken stream is opened again like one that ended.
+  }
+  if (!signal.aborted) reconnect();
 }
 
 tabs.onmessage = ({ data }) => {
   if (!page.version || !document.hidden) return;
-  stream?.close();
+  stream?.abort();
   connectIn(SILENCE / 2);
-  hear(JSON.parse(data));
+  hear(data);
 };
 
 // Buttons
 
+// What follows a button that worked, unless it is to tell the answer and refresh the page.
+const sequels = {
+  leave() {
+    localStorage.removeItem("nodKey");
+    location.assign("/");
+  },
+  reload: () => location.reload(),
+  terminal(lines, form) {
+    one("#terminal").textContent = lines;
+    one("#issued").hidden = false;
+    form.hidden = true;
+  },
+};
+
 async function post(event) {
   const form = event.target;
-  if (form.method !== "post" || !form.getAttribute("action").startsWith("/c/")) return;
+  if (form.method !== "post") return;
   event.preventDefault();
   if (form.ariaBusy) return;
   form.ariaBusy = "true";
   try {
-    const body = new URLSearchParams(new FormData(form));
-    const response = await fetch(form.action, { method: "POST", body, headers: scripted, signal: AbortSignal.timeout(SILENCE) });
-    const ours = response.headers.get("Content-Type")?.startsWith("text/plain"); // and not a proxy's error page
-    if (!ours) throw new Error(response.statusText);
-    const plain = response.ok && form.closest(".card"); // the card itself shows what happened
-    if (plain) one("#news").textContent = await response.text();
-    else toast(await response.text(), !response.ok);
-    if (response.ok && body.has("edit")) return location.reload(); // to show the version that now stands
+    const { ok, status, text } = await submit(form.action, new FormData(form));
+    if (status === 401) return location.reload(); // which asks the person to sign in
+    if (ok && form.dataset.then) return sequels[form.dataset.then](text, form);
+    if (ok && form.closest(".card")) one("#news").textContent = text; // the card itself shows what happened
+    else toast(text, !ok);
     await refresh();
   } catch {
     toast("nod did not answer, so that may not have counted. Try again.", true);
@@ -231,18 +247,26 @@ async function post(event) {
   }
 }
 
+async function download(event) {
+  if (!event.target.matches("a[data-download]")) return;
+  event.preventDefault();
+  toast("Preparing the file…");
+  try {
+    await save(await call(event.target.href));
+  } catch {
+    toast("The export failed, so nothing was saved. Try again.", true);
+  }
+}
+
 if (page.version) {
   remember(document);
   showTimes();
   setInterval(showTimes, 10_000);
   addEventListener("submit", post);
+  addEventListener("click", download);
   addEventListener("change", ({ target }) => target.matches("[data-action]") && target.form.setAttribute("action", target.value));
   addEventListener("online", connect);
-  addEventListener("pagehide", () => stream?.close());
+  addEventListener("pagehide", () => stream?.abort());
   document.addEventListener("visibilitychange", () => document.hidden || connect());
   connect();
-} else if (document.prerendering) {
-  document.addEventListener("prerenderingchange", () => one("[data-redeem]")?.submit());
-} else {
-  one("[data-redeem]")?.submit();
 }
