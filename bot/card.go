@@ -235,7 +235,7 @@ func fields(r approvals.Request) []field {
 		return []field{target, data}
 	case words.DataFirst:
 		return []field{data, target, summary, reason}
-	case words.summaryFirst:
+	case words.SummaryFirst:
 		return []field{summary, target, data, reason}
 	}
 	return []field{target, data, summary, reason}
@@ -247,8 +247,7 @@ type Wording struct {
 	Yes          string // on the button that approves
 	Target, Data string // the labels of the action's texts
 	DataFirst    bool   // the data is read before the target
-
-	summaryFirst bool
+	SummaryFirst bool   // the summary is the question itself, and is read first
 }
 
 // WordingOf returns the wording of a request's cards.
@@ -270,9 +269,9 @@ func WordingOf(r approvals.Request) Wording {
 	case risk.KindTool:
 		w.Wish, w.Target = "wants to call a tool", "Tool"
 	case risk.KindPlan:
-		w.Wish, w.summaryFirst = "proposes a plan", true
+		w.Wish, w.SummaryFirst = "proposes a plan", true
 	default:
-		w.Wish, w.summaryFirst = "asks for approval", true
+		w.Wish, w.SummaryFirst = "asks for approval", true
 	}
 	return w
 }

@@ -55,19 +55,21 @@ func summarise(ctx context.Context, c *approvals.Channel) (summary, error) {
 			waits.Bars[i].N++
 		}
 	}
-	return summary{len(requests), []chart{outcomes, waits}}, err
+	charts := slices.DeleteFunc([]chart{outcomes, waits}, func(c chart) bool { return c.total() == 0 })
+	return summary{len(requests), charts}, err
 }
 
 // Top is where a bar starts, in pixels. One past the last bar, it is the chart's height.
 func (c chart) Top(i int) int { return i * barPitch }
 
 // Share is a bar's part of the whole, in per cent.
-func (c chart) Share(b bar) float64 {
-	total := 0
+func (c chart) Share(b bar) float64 { return math.Ceil(100 * float64(b.N) / float64(c.total())) }
+
+func (c chart) total() (n int) {
 	for _, b := range c.Bars {
-		total += b.N
+		n += b.N
 	}
-	return math.Ceil(100 * float64(b.N) / float64(max(total, 1)))
+	return n
 }
 
 // Words says all that the chart shows, for those who cannot see it.

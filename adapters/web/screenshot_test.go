@@ -4,9 +4,6 @@ import (
 	"os"
 	"testing"
 
-	"github.com/chromedp/cdproto/emulation"
-	"github.com/chromedp/chromedp"
-
 	"github.com/nod-approvals/nod/approvals"
 	cast "github.com/nod-approvals/nod/approvals/approvalstest"
 )
@@ -29,9 +26,7 @@ func TestScreenshot(t *testing.T) {
 
 	const background = `getComputedStyle(document.documentElement).backgroundColor`
 	light := eval[string](b, background)
-	must(chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
-		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}},
-	}))
+	b.prefer("dark")
 	b.until(background+" != %q", light)
 	b.inspect("dark")
 }

@@ -13,7 +13,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/storage"
 	"github.com/chromedp/chromedp"
 
 	"github.com/nod-approvals/nod/approvals"
@@ -36,6 +38,9 @@ var browser = sync.OnceValues(func() (context.Context, error) {
 	for _, flag := range []string{"disable-gpu", "disable-quic", "disable-background-networking", "disable-component-update", "disable-sync", "hide-scrollbars"} {
 		options = append(options, chromedp.Flag(flag, true))
 	}
+	// Pages of one site then share a process, instead of each starting its own.
+	options = append(options, chromedp.Flag("process-per-site", true),
+		chromedp.Flag("disable-features", "site-per-process,Translate,BackForwardCache,ProactivelySwapBrowsingInstance,RenderDocument,SpareRendererForSitePerProcess"))
 	allocator, free := chromedp.NewExecAllocator(context.Background(), options...)
 	ctx, cancel := chromedp.NewContext(allocator)
 	closeBrowser = func() { cancel(); free() }
@@ -68,17 +73,36 @@ type tab struct {
 	size screen
 }
 
+// spare holds windows that tests have finished with, since opening one costs more than most tests do.
+var spare = make(chan context.Context, 256)
+
 func (s *site) newTab(t *testing.T, size screen) *tab {
 	t.Helper()
 	shared, err := browser()
 	if err != nil {
 		t.Fatal(err)
 	}
-	ctx, cancel := chromedp.NewContext(shared, chromedp.WithNewBrowserContext(), chromedp.WithNewWindow(true))
-	t.Cleanup(cancel)
-	b := &tab{t, ctx, s, size}
+	b := &tab{t: t, site: s, size: size}
+	select {
+	case b.ctx = <-spare:
+	default:
+		b.ctx, _ = chromedp.NewContext(shared, chromedp.WithNewBrowserContext(), chromedp.WithNewWindow(true)) // it closes with the browser
+	}
+	t.Cleanup(func() {
+		b.do(chromedp.Navigate("about:blank"))
+		must(chromedp.Call(b.ctx, storage.ClearDataForOrigin, storage.ClearDataForOriginParams{Origin: s.URL, StorageTypes: "local_storage"}))
+		spare <- b.ctx
+	})
 	b.do(chromedp.EmulateViewport(size.width, size.height))
+	b.prefer("light")
 	return b
+}
+
+// prefer sets the colour scheme.
+func (b *tab) prefer(scheme string) {
+	must(chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
+	}))
 }
 
 // signIn opens a page as a person who has signed in before.

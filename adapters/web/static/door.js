@@ -75,6 +75,8 @@ async function enter() {
 
 // All tabs follow when one signs in or out.
 addEventListener("storage", () => location.reload());
+// A page that Back brings out of the browser's cache may have outlived its sign-in.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
 try {
   await enter();
