@@ -291,6 +291,25 @@ func TestTextStaysText(t *testing.T) {
 	}
 }
 
+func TestCardLeadsWithWhatIsAsked(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	for kind, order := range map[risk.Kind][]string{
+		risk.KindCommand: {"wants to run a command", "the-data", "the-target", "the-summary"},
+		risk.KindNetwork: {"wants to use the network", "the-target", "the-data", "the-summary"},
+		risk.KindCustom:  {"asks for approval", "the-summary", "the-target", "the-data"},
+	} {
+		r := s.ask(approvals.Ask{Action: approvals.Action{Kind: kind, Summary: "the-summary", Target: "the-target", Data: "the-data"}})
+		card, _, _ := strings.Cut(s.get(cast.Alice, requestPath(r)).body, "<footer")
+		for _, text := range order {
+			var found bool
+			if _, card, found = strings.Cut(card, text); !found {
+				t.Fatalf("a %s card does not read in the order %q", kind, order)
+			}
+		}
+	}
+}
+
 func TestInboxPages(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
