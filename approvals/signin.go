@@ -132,8 +132,8 @@ func (s *Service) endSignIns(ctx context.Context, name string, members []string)
 	}
 	commit := Commit{ID: NewID()}
 	for i, record := range snapshot.Records {
-		var in signIn
-		if err := decode(record, &in); err != nil {
+		in, err := decode[signIn](record)
+		if err != nil {
 			return err
 		}
 		if in.Name == name {
