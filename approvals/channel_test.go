@@ -420,6 +420,11 @@ func TestPruneLeavesNothingOfTheOld(t *testing.T) {
 		then := must(New(earlier{store}, approvalstest.Settings(), approvalstest.Log(t)).Channel("ops"))
 		old := must(then.Ask(ctx, agent, Ask{Key: "k", Session: "old", Editable: true, Action: Action{Data: "one"}}))
 		must(then.Decide(ctx, alice, old.ID, Decision{Verdict: Approve, Edit: "two"}))
+		must(then.StopSession(ctx, alice, old.SessionID))
+		must(then.ResumeSession(ctx, alice, old.SessionID, 0))
+		if err := store.Commit(ctx, "ops", Commit{ID: NewID(), Puts: []Put{{Key: "notice/" + old.SessionID + "-1"}}}); err != nil {
+			t.Fatal(err)
+		}
 		stopped := must(then.Ask(ctx, agent, Ask{Session: "stopped", Action: Action{Data: "x"}}))
 		must(then.StopSession(ctx, alice, stopped.SessionID))
 
@@ -427,7 +432,7 @@ func TestPruneLeavesNothingOfTheOld(t *testing.T) {
 		recent := must(now.Ask(ctx, agent, Ask{Action: Action{Kind: risk.KindCommand, Data: "ls"}}))
 		must(then.EndSession(ctx, agent, old.SessionID))
 		must(then.EndSession(ctx, agent, stopped.SessionID))
-		if err := now.Prune(ctx, time.Now(), func(string) []string { return nil }); err != nil {
+		if err := now.Prune(ctx, time.Now(), func(id string) []string { return []string{"notice/" + id} }); err != nil {
 			t.Fatal(err)
 		}
 

@@ -92,9 +92,6 @@ func (s *state) expire(r *Request) {
 		note = "not delivered: the session was paused for suspected prompt injection"
 	}
 	s.settle(r, Expired, "", note)
-	if r.Injection {
-		s.stopSession(Actor{})
-	}
 }
 
 // settle gives a pending request its one outcome. via is empty unless people decided.

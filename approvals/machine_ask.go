@@ -1,7 +1,7 @@
 package approvals
 
 import (
-	"cmp"
+	"strings"
 	"time"
 
 	"github.com/nod-approvals/nod/approvals/risk"
@@ -31,14 +31,21 @@ func (s *state) ask(id, agent string, ask Ask) (*Request, error) {
 	}
 
 	s.open(agent, ask.Session, ask.Project, ask.Workspace, ask.Mode)
-	r := s.newRequest(id, cmp.Or(ask.PostedAt.UTC(), s.now), timeout)
+	at := s.now
+	if !ask.PostedAt.IsZero() && ask.PostedAt.Before(at) { // an agent can date its entry
+		at = ask.PostedAt.UTC()
+	}
+	r := s.newRequest(id, at, timeout)
 	r.Key, r.Editable = screen.Mask(ask.Key), ask.Editable
 	r.basis.Key, r.basis.Print, r.basis.Floor, r.basis.MustAsk = keyed.Key, keyed.Print, ask.Class, ask.Confirm
 	if ask.Session == "" {
 		r.Project, r.Workspace, r.basis.Mode = screen.Mask(ask.Project), screen.Mask(ask.Workspace), ask.Mode
 	}
-	assessment := s.classify(r, ask.Action)
-	s.admit(r, s.judge(r, assessment))
+	ruling := s.judge(r, s.classify(r, ask.Action))
+	if !ask.PostedAt.IsZero() && at.Before(s.lastStop().At) {
+		ruling.outcome = Stopped // it was waiting in the queue then, so no Resume brings it back
+	}
+	s.admit(r, ruling)
 	return r, nil
 }
 
@@ -82,21 +89,33 @@ func (s *state) classify(r *Request, original Action) risk.Assessment {
 	}
 
 	r.basis.Identity = fingerprint(string(original.Kind), a.Identity())
-	if original.Kind == risk.KindCustom || original.Kind == risk.KindPlan || original.Main() == original.Summary {
+	if original.Kind == risk.KindCustom || original.Kind == risk.KindPlan || original.Main() == original.Summary || original.unseen() {
 		// Here the summary says what is done, and is not just a label for it.
 		r.basis.Identity = fingerprint(r.basis.Identity, original.Summary)
 	}
 
 	r.Quorum = s.quorum(r.Class)
-	_, askRule := s.rules.ask.touching(r, a)
-	r.basis.MustAsk = r.basis.MustAsk || askRule || a.MustAsk
-	r.Grantable = !r.basis.MustAsk && r.Quorum == 0 && r.Class != risk.Destructive
+	s.restrict(r, a)
 	return a
 }
 
-func (s *state) assess(a Action, workspace string) risk.Assessment {
-	return risk.Assess(risk.Action{Kind: a.Kind, Target: a.Target, Data: a.Data, Workspace: workspace}, s.settings.Own...)
+// restrict notes whether only a person may approve r, and whether that may be remembered.
+func (s *state) restrict(r *Request, a risk.Assessment) {
+	_, askRule := s.rules.ask.touching(r, a)
+	r.basis.MustAsk = r.basis.MustAsk || askRule || a.MustAsk
+	r.Grantable = !r.basis.MustAsk && r.Quorum == 0 && r.Class != risk.Destructive
 }
+
+func (s *state) assess(a Action, workspace string) risk.Assessment {
+	assessment := risk.Assess(risk.Action{Kind: a.Kind, Target: a.Target, Data: a.Data, Workspace: workspace}, s.settings.Own...)
+	if a.unseen() {
+		assessment.Class, assessment.Why = risk.Destructive, "the request does not give the command in its data"
+	}
+	return assessment
+}
+
+// unseen reports whether an action is a command that is only described, or given in the wrong field.
+func (a Action) unseen() bool { return a.Kind == risk.KindCommand && strings.TrimSpace(a.Data) == "" }
 
 // quorum returns how many approvals a class needs, or zero if one will do.
 func (s *state) quorum(class risk.Class) int {
@@ -123,12 +142,15 @@ func (s *state) admit(r *Request, ruling ruling) {
 	}
 }
 
-// holdingStop returns the stop that is in force.
+// holdingStop returns the stop that is in force, or else the last one that was.
 func (s *state) holdingStop() Latch {
-	if s.session.Stop.On {
+	switch {
+	case s.session.Stop.On:
 		return s.session.Stop
+	case s.channel.Stop.On:
+		return s.channel.Stop
 	}
-	return s.channel.Stop
+	return s.lastStop()
 }
 
 // withdraw takes back a request that its agent no longer waits for.

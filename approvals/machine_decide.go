@@ -17,7 +17,7 @@ type approver struct {
 // decide applies an approver's decision. ruleID names the rule, if it saves one.
 func (s *state) decide(r *Request, by approver, d Decision, ruleID string) error {
 	if r.Status != Pending {
-		if repeats(r, by.Name, d) {
+		if repeats(r, by.Name, d) && (!r.Remembers(d) || s.isSaved(r.savedRule(d))) {
 			return nil
 		}
 		return alreadySettled(r)
@@ -141,15 +141,25 @@ func (s *state) checkMemory(r *Request, d Decision) error {
 	return nil
 }
 
-func (s *state) remember(r *Request, by Actor, d Decision, id string) {
+func (r *Request) savedRule(d Decision) savedRule {
 	rule := savedRule{Rule: r.Rule(d)}
 	if rule.Exact {
 		rule.Identity = r.basis.Identity
 	}
-	if slices.ContainsFunc(s.rules.saved.Rules, func(old savedRule) bool {
+	return rule
+}
+
+// isSaved reports whether anybody has saved a rule that does the same.
+func (s *state) isSaved(rule savedRule) bool {
+	return slices.ContainsFunc(s.rules.saved.Rules, func(old savedRule) bool {
 		old.ID, old.By, old.CreatedAt = rule.ID, rule.By, rule.CreatedAt
 		return old == rule
-	}) {
+	})
+}
+
+func (s *state) remember(r *Request, by Actor, d Decision, id string) {
+	rule := r.savedRule(d)
+	if s.isSaved(rule) {
 		return
 	}
 	rule.ID, rule.By, rule.CreatedAt = id, by.Name, s.now

@@ -96,7 +96,9 @@ func (s *state) review(r *Request) {
 	if r.Status != Pending || r.Injection {
 		return
 	}
-	ruling := s.judge(r, s.assess(r.Action, r.Workspace))
+	assessment := s.assess(r.Action, r.Workspace)
+	s.restrict(r, assessment) // an ask rule may be newer than the request
+	ruling := s.judge(r, assessment)
 	if ruling.outcome == Approved && r.Masked {
 		// The original is gone, so only a rule for the very same action can speak for it.
 		ruling.outcome = Pending

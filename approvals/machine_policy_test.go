@@ -216,3 +216,60 @@ func TestEditIsJudgedAfresh(t *testing.T) {
 		t.Errorf("with the quorum: %s", got)
 	}
 }
+
+// The caller of a decision that succeeds tells the approver that its rule is saved.
+func TestRepeatSucceedsOnlyIfItsRuleIsSaved(t *testing.T) {
+	t.Parallel()
+	for _, verdict := range []Verdict{Approve, Cancel} {
+		for first, want := range map[Scope]Code{ScopeOnce: Conflict, ScopeSession: Conflict, ScopeAlways: ""} {
+			w := newWorld(ModeAsk)
+			w.ask(command("git push"))
+			_ = w.decide(0, "alice", Decision{Verdict: verdict, Scope: first})
+			if err := w.decide(0, "alice", Decision{Verdict: verdict, Scope: ScopeAlways}); CodeOf(err) != want {
+				t.Errorf("%s always after %s: %v, with the rules %v", verdict, first, err, w.saved.Rules)
+			}
+		}
+	}
+}
+
+func TestExactRuleForACommandGivenAsItsSummary(t *testing.T) {
+	t.Parallel()
+	w, ask := newWorld(ModeAsk), Ask{Action: Action{Kind: risk.KindCommand, Target: "/work", Summary: "make deploy"}}
+	if r := w.ask(ask); r.Status != Pending {
+		t.Fatalf("a command that nod cannot see was %s", r.Explain())
+	}
+	_ = w.decide(0, "alice", Decision{Verdict: Cancel, Scope: ScopeAlways})
+	if ask.Action.Summary = "make test"; w.ask(ask).Status != Pending {
+		t.Errorf("%q matched another command", w.saved.Rules[0])
+	}
+}
+
+func TestNewAskRuleHoldsForAHeldRequest(t *testing.T) {
+	t.Parallel()
+	w := newWorld(ModeFull)
+	w.ask(command("ls"))
+	w.flag(0)
+	w.ask(command("git push"))
+	w.settings.Rules = []Rule{{Effect: EffectAsk, Kind: risk.KindCommand, Match: "git push *"}}
+	_ = w.decide(1, "alice", Decision{Verdict: Approve})
+	_ = w.update([]int{2}, func(s *state) error { s.review(s.requests[0]); return nil })
+	if r := w.requests[2]; r.Status != Pending || !r.Asked || r.Grantable {
+		t.Errorf("%s, asked %v, grantable %v", r.Explain(), r.Asked, r.Grantable)
+	}
+}
+
+func TestPlanLapsesWithTheStandingSession(t *testing.T) {
+	t.Parallel()
+	w := newWorld(ModePlan)
+	ask := func(ask Ask) Request {
+		w.do(func(s *state) { _, _ = s.ask("r", "bot", ask) })
+		return w.requests[len(w.requests)-1]
+	}
+	ask(Ask{Action: Action{Kind: risk.KindPlan, Data: "1. Build"}})
+	_ = w.decide(0, "alice", Decision{Verdict: Approve})
+	w.do(func(s *state) { s.end("") })
+	change := edit("/work/a.go")
+	if change.Workspace = "/work"; ask(change).Status != Cancelled {
+		t.Error("a plan for one piece of work let the next begin without one")
+	}
+}

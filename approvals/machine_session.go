@@ -2,6 +2,7 @@ package approvals
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/nod-approvals/nod/approvals/risk"
 	"github.com/nod-approvals/nod/approvals/screen"
@@ -31,6 +32,9 @@ func (s *state) end(note string) {
 		return
 	}
 	s.session.EndedAt = s.now
+	if s.session.Name == "" {
+		s.session.Planned = false // the standing session reopens for other work
+	}
 	s.announce(Event{Type: EventSessionEnded, Note: note})
 	s.forget(Actor{}, func(rule Rule) bool { return rule.SessionID == s.session.ID })
 	s.ripple(choreSettle, s.session.ID)
@@ -144,15 +148,17 @@ func (s *state) pause(id string, source *Request, finding screen.Finding) {
 	}
 }
 
-// endPause follows the outcome of a warning. Any outcome but Continue comes with a stop.
+// endPause follows the outcome of a warning. Any outcome but Continue stops the
+// session itself, so that resuming the whole channel does not let it go on.
 func (s *state) endPause(warning *Request) {
-	if s.session.Pauses--; s.session.Pauses > 0 {
-		return
-	}
-	if warning.Status == Approved {
+	s.session.Pauses--
+	switch {
+	case warning.Status != Approved:
+		s.stopSession(Actor{Name: strings.Join(warning.DecidedBy, ""), Via: warning.Via}) // one person, or nobody
+	case s.session.Pauses == 0:
 		s.announce(Event{Type: EventSessionContinued, By: warning.DecidedBy, Via: warning.Via})
+		s.ripple(choreReview, s.session.ID)
 	}
-	s.ripple(choreReview, s.session.ID)
 }
 
 // attach notes a process that will end the session's work on Stop, and say when it has.

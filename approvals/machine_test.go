@@ -242,3 +242,41 @@ func TestKeyIsFreeADayAfterItsOutcome(t *testing.T) {
 		})
 	}
 }
+
+func TestResumingTheChannelAnswersNoWarning(t *testing.T) {
+	t.Parallel()
+	stop := func(w *world) { w.updateChannel(func(s *state) { s.stopChannel(person("bob")) }) }
+	flag := func(w *world) { w.flag(0) }
+	for name, steps := range map[string][]func(*world){"flagged first": {flag, stop}, "stopped first": {stop, flag}} {
+		w := newWorld(ModeFull)
+		w.ask(command("cat README.md"))
+		for _, step := range steps {
+			step(w)
+		}
+		_ = w.update([]int{1}, unchanged)
+		w.updateChannel(resumeChannel)
+		if got := w.ask(command("git push")).Explain(); got != "stopped by bob" {
+			t.Errorf("%s: the suspected session's next action was %s", name, got)
+		}
+		w.do(func(s *state) { _ = s.resumeSession(person("bob"), 0) })
+		if r := w.ask(command("git push")); r.Status != Approved {
+			t.Errorf("%s: after its own Resume: %s", name, r.Explain())
+		}
+	}
+}
+
+func TestQueuedAsk(t *testing.T) {
+	t.Parallel()
+	w, ask := newWorld(ModeFull), command("git push")
+	ask.PostedAt = w.now.AddDate(1, 0, 0) // an agent may choose its entry's ID
+	if r := w.ask(ask); !r.ExpiresAt.Equal(w.now.Add(time.Hour)) {
+		t.Errorf("an ask from the future expires at %s", r.ExpiresAt)
+	}
+
+	ask.PostedAt, w.now = w.now, w.now.Add(time.Second)
+	w.do(func(s *state) { s.stopSession(person("alice")) })
+	w.do(func(s *state) { _ = s.resumeSession(person("bob"), 0) })
+	if got := w.ask(ask).Explain(); got != "stopped by alice" {
+		t.Errorf("an ask that waited in the queue through a stop was %s", got)
+	}
+}

@@ -4,13 +4,14 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 	"time"
 )
 
 // Prune deletes the requests that settled before a time, and the sessions that
 // ended before it and have none left. It spares stopped sessions, and requests
 // whose keys are still in use. related names other parts' records of a request
-// or session, which go with it.
+// or session, or of a session's stop as SESSION-COUNT, which go with it.
 func (c *Channel) Prune(ctx context.Context, before time.Time, related func(id string) []string) error {
 	if latest := time.Now().Add(-KeyLife); before.After(latest) {
 		before = latest
@@ -73,14 +74,14 @@ func (c *Channel) pruneSessions(ctx context.Context, before time.Time, related f
 		}
 		page.After = members[len(members)-1]
 		for _, id := range afterTimes(members) {
-			if err := c.pruneSession(ctx, id, before, related(id)); err != nil && !errors.Is(err, ErrConflict) {
+			if err := c.pruneSession(ctx, id, before, related); err != nil && !errors.Is(err, ErrConflict) {
 				return err
 			}
 		}
 	}
 }
 
-func (c *Channel) pruneSession(ctx context.Context, id string, before time.Time, related []string) error {
+func (c *Channel) pruneSession(ctx context.Context, id string, before time.Time, related func(string) []string) error {
 	d, err := c.load(ctx, focus{session: id})
 	if err != nil || d.session.Stop.On || d.session.Pauses > 0 || d.session.EndedAt.IsZero() || !d.session.EndedAt.Before(before) {
 		return err
@@ -88,7 +89,9 @@ func (c *Channel) pruneSession(ctx context.Context, id string, before time.Time,
 	if left, err := c.Timeline(ctx, id, Page{Limit: 1}); err != nil || len(left) > 0 {
 		return err
 	}
-	return c.store.Commit(ctx, c.name, Commit{
-		ID: NewID(), Checks: d.checks(), Deletes: append(related, sessionKey(id)), Remove: d.session.members(),
-	})
+	deletes := append(related(id), sessionKey(id))
+	for stop := range d.session.Stop.Count { // a new session of that name counts from 1 again
+		deletes = append(deletes, related(id+"-"+strconv.Itoa(stop+1))...)
+	}
+	return c.store.Commit(ctx, c.name, Commit{ID: NewID(), Checks: d.checks(), Deletes: deletes, Remove: d.session.members()})
 }

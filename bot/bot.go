@@ -145,11 +145,11 @@ func (b *Bot) Undelivered(ctx context.Context, channel *approvals.Channel, reque
 	return notes, nil
 }
 
-// Related names the bot's records of a request or session, for pruning.
+// Related names the bot's records of a request, session or stop, for pruning.
 func (b *Bot) Related(channel *approvals.Channel, id string) []string {
 	var keys []string
 	for _, v := range b.voices(channel) {
-		keys = append(keys, v.postKey(id), v.postKey(reminderPart+id), v.postKey(panelPart+id))
+		keys = append(keys, v.postKey(id), v.postKey(reminderPart+id), v.postKey(panelPart+id), v.postKey(stopPart+id))
 	}
 	return keys
 }
