@@ -229,3 +229,12 @@ func TestQuorumCountsPeopleAcrossChats(t *testing.T) {
 		c.settled(asked, "Approved by alice and bob")
 	}
 }
+
+func TestEditIsNoWayRoundTheWholeText(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, []string{"discord"})
+	ask, padding := command("", "make"), strings.Repeat("\u200b", 390) // short, but long once it is visible
+	ask.Editable, ask.Action.Target, ask.Action.Summary, ask.Action.Reason = true, "/work/"+padding, padding, padding
+	asked := r.ask(ask)
+	r.choose(alice, r.card(asked, "not shown"), asked.ID, "Edit, then approve", "cannot show this action whole")
+}

@@ -80,8 +80,9 @@ func (c call) editForm(ctx context.Context) (Reply, error) {
 		return Reply{}, err
 	}
 	text := r.Action.Main()
-	if _, missing := describe(r, sizes[0]); missing > 0 || text != approvals.Visible(text) ||
-		len(utf16.Encode([]rune(text))) > c.chat.Traits().FormChars {
+	_, missing := describe(r, sizes[0])
+	shrunk := !c.chat.Fits(c.cardMessage([]approvals.Request{r}, []Part{c.card(r, sizes[0])}, true))
+	if missing > 0 || shrunk || text != approvals.Visible(text) || len(utf16.Encode([]rune(text))) > c.chat.Traits().FormChars {
 		return say(plain("A form here cannot show this action whole. "), link("Edit it in the console", c.console("requests/"+r.ID))), nil
 	}
 	return Reply{Form: &Form{

@@ -224,3 +224,67 @@ func TestOneChatFailsAndTheOtherWorks(t *testing.T) {
 		}
 	}
 }
+
+// halting is a store that notes posts but never that their tasks are done, as a crash in the middle of a save does.
+type halting struct {
+	approvals.Store
+	on atomic.Bool
+}
+
+func (s *halting) Commit(ctx context.Context, channel string, c approvals.Commit) error {
+	if s.on.Load() && len(c.Puts) > 0 && strings.HasPrefix(c.Puts[0].Key, "chat/") {
+		c.Remove = nil
+	}
+	return s.Store.Commit(ctx, channel, c)
+}
+
+func TestNotedCardIsNotPostedAgain(t *testing.T) {
+	inEachChat(t, func(r *rig) {
+		store := r.store.(*halting)
+		store.on.Store(true)
+		r.Inject(chattest.Post, chattest.ServerError, -1)
+		asked := r.ask(command("", "make"))
+		r.eventually("the task is stored", func() bool {
+			return must(store.Count(r.ctx, "ops", "chat/"+r.chat.Name()+"/"+r.Room(1)+"/tasks")) > 0
+		})
+		r.Heal()
+		r.eventually("the post is noted", func() bool {
+			return must(store.Get(r.ctx, "ops", "chat/"+r.chat.Name()+"/"+r.Room(1)+"/post/"+asked.ID)).Records[0].Version != ""
+		})
+		r.stop()
+		store.on.Store(false)
+		r.decide(asked, approvals.Approve)
+
+		r.start()
+		r.card(r.ask(command("", "make more")))
+		r.settled(asked, "Approved")
+	}, func(r *rig) { r.store = &halting{Store: r.store} })
+}
+
+// threadless is a chat in which every thread is closed as soon as it opens.
+type threadless struct{ bot.Chat }
+
+func (c threadless) Post(ctx context.Context, to bot.Place, m bot.Message) (string, error) {
+	if to.Thread != "" {
+		return "", &bot.Failure{Kind: bot.Gone, Reason: "cannot_reply_to_message"}
+	}
+	return c.Chat.Post(ctx, to, m)
+}
+
+func TestCardGoesInTheRoomWhenNoThreadTakesIt(t *testing.T) {
+	inEachChat(t, func(r *rig) {
+		asked := r.ask(command("s", "make"))
+		r.eventually("something ends the attempts", func() bool {
+			all := r.Messages(r.Room(1))
+			if len(all) > 4 {
+				r.Fatalf("%d messages for one request", len(all))
+			}
+			return slices.ContainsFunc(all, func(m chattest.Message) bool { return slices.Contains(m.Parts, asked.ID) })
+		})
+		r.tap(alice, r.card(asked), asked.ID, "Approve")
+		r.settled(asked, "Approved")
+	}, func(r *rig) {
+		connect := r.connect
+		r.connect = func() bot.Chat { return threadless{connect()} }
+	})
+}

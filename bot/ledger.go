@@ -162,6 +162,20 @@ func (l *ledger) rest(t *task, until time.Time) {
 	l.lists[t.chore].rest(t.session, until)
 }
 
+// threadClosed notes that tasks found their thread closed. If a new one is
+// closed too, they move to the room, so that panels are not posted without end.
+func (l *ledger) threadClosed(tasks []*task) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, t := range tasks {
+		if t.threads++; t.threads == 2 {
+			l.toggle(t.member(), false)
+			t.thread = false
+			l.toggle(t.member(), true)
+		}
+	}
+}
+
 // record notes where parts are shown; with the zero post, that they no longer are.
 func (l *ledger) record(p post, parts ...string) {
 	l.mu.Lock()

@@ -50,7 +50,7 @@ func (v voice) stopNotice(ctx context.Context, session string, stop int, quote b
 		part.add(subject.then(plain(" had an earlier stop, which was lifted.")))
 	case s.Stop.On:
 		part.Tone, part.Buttons = Bad, []Button{resumeButton(session, s.Stop)}
-		part.add(line(plain("🛑 "), strong("Stop All")).then(v.stoppedBy(s)...).and(subject.Spans...).and(v.moment(s.Stop.At)))
+		part.add(line(plain("🛑 "), strong("Stop All")).then(v.setBy(s.Stop)...).and(subject.Spans...).and(v.moment(s.Stop.At)))
 		if session == "" {
 			part.add(line(plain("Nothing is approved, in running or new sessions, until an approver resumes. Each panel says what is known of its process.")))
 		} else {
@@ -58,7 +58,7 @@ func (v voice) stopNotice(ctx context.Context, session string, stop int, quote b
 		}
 	default:
 		part.add(line(plain("▶️ "), strong("Resumed"), plain(" by ")).then(v.people("", s.Stop.ResumedBy)...).and(subject.Spans...))
-		part.add(line(plain("It was stopped")).then(v.stoppedBy(s)...).and(v.moment(s.Stop.At)))
+		part.add(line(plain("It was stopped")).then(v.setBy(s.Stop)...).and(v.moment(s.Stop.At)))
 	}
 	panels, err := v.posts(ctx, panelPart+session)
 	if err != nil {

@@ -3,6 +3,7 @@ package bot
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -29,14 +30,14 @@ func (v voice) panel(ctx context.Context, id string, quote bool) (Message, error
 	}
 
 	var actions []Block
-	var waiting int
+	var waiting []approvals.Request
 	if s.State == approvals.SessionStopped || s.State == approvals.SessionEnded {
 		actions, err = v.report(ctx, id, quote)
-	} else {
-		actions, waiting, err = v.latest(ctx, id, quote)
+	} else if actions, err = v.latest(ctx, id, quote); err == nil {
+		waiting, err = v.channel.Timeline(ctx, id, approvals.Page{Limit: 1}, approvals.StageWaiting)
 	}
 	part.add(heading)
-	part.add(v.state(s, waiting > 0)...)
+	part.add(v.state(s, len(waiting) > 0)...)
 	part.add(actions...)
 	if s.Undo.Done && quote {
 		part.add(line(plain("Undo: "), quotedUpTo(s.Undo.Report, 200)))
@@ -93,13 +94,18 @@ func (v voice) state(s approvals.Session, waiting bool) []Block {
 }
 
 func (v voice) stoppedBy(s approvals.Session) []Span {
-	switch {
-	case !s.Stop.On:
-		return line(plain(" with the whole channel by ")).then(v.people("", s.ChannelStop.By)...).Spans
-	case s.Stop.By == "":
+	if !s.Stop.On {
+		return append([]Span{plain(" with the whole channel")}, v.setBy(s.ChannelStop)...)
+	}
+	return v.setBy(s.Stop)
+}
+
+// setBy says who set a stop, whether or not it still holds.
+func (v voice) setBy(stop approvals.Latch) []Span {
+	if stop.By == "" {
 		return []Span{plain(" as nobody answered a warning of prompt injection")}
 	}
-	return line(plain(" by ")).then(v.people("", s.Stop.By)...).Spans
+	return append([]Span{plain(" by ")}, v.people("", stop.By)...)
 }
 
 // modeMark names a mode, and makes a loose one hard to miss.
@@ -110,16 +116,13 @@ func modeMark(mode approvals.Mode) []Span {
 	return []Span{plain("mode %s", mode)}
 }
 
-// latest lists a session's last actions, newest last, and counts those that wait.
-func (v voice) latest(ctx context.Context, session string, quote bool) (blocks []Block, waiting int, err error) {
+// latest lists a session's last actions, newest last.
+func (v voice) latest(ctx context.Context, session string, quote bool) (blocks []Block, err error) {
 	requests, err := v.channel.Timeline(ctx, session, approvals.Page{Limit: 6})
-	for i := range requests {
-		r := requests[len(requests)-1-i]
-		if blocks = append(blocks, v.activity(r, quote)); r.Status == approvals.Pending {
-			waiting++
-		}
+	for _, r := range slices.Backward(requests) {
+		blocks = append(blocks, v.activity(r, quote))
 	}
-	return blocks, waiting, err
+	return blocks, err
 }
 
 // report tells what a session that is over completed, had in progress and never ran.
@@ -146,8 +149,8 @@ func (v voice) report(ctx context.Context, session string, quote bool) ([]Block,
 			return nil, err
 		}
 		blocks = append(blocks, line(strong(fmt.Sprintf("%s: %d", group.heading, tally[group.stage]))))
-		for i := range requests {
-			blocks = append(blocks, v.activity(requests[len(requests)-1-i], quote))
+		for _, r := range slices.Backward(requests) {
+			blocks = append(blocks, v.activity(r, quote))
 		}
 	}
 	return blocks, nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/nod-approvals/nod/approvals"
 )
@@ -58,11 +59,15 @@ func (c *courier) postTasks(ctx context.Context, tasks []*task) error {
 // overtaken. A person's decision still gets its card, for the chat's record.
 func (c *courier) worthPosting(ctx context.Context, tasks []*task) (requests []approvals.Request, kept []*task, err error) {
 	cards := tasks[0].chore == postCard
-	ids := make([]string, len(tasks))
+	parts, ids := make([]string, len(tasks)), make([]string, len(tasks))
 	for i, t := range tasks {
-		ids[i] = strings.TrimPrefix(t.part, reminderPart)
+		parts[i], ids[i] = t.part, strings.TrimPrefix(t.part, reminderPart)
 	}
 	found, err := c.channel.Requests(ctx, ids, cards)
+	if err != nil {
+		return nil, nil, err
+	}
+	shown, err := c.posts(ctx, parts...)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -71,9 +76,12 @@ func (c *courier) worthPosting(ctx context.Context, tasks []*task) (requests []a
 		if len(found) > 0 && found[0].ID == ids[i] {
 			r, found = found[0], found[1:]
 		}
-		if r.Status == approvals.Pending || cards && r.Via != "" && r.Status != approvals.Stopped {
+		switch {
+		case shown[i].ID != "": // a task can outlive its post, or be made twice
+			c.ledger.finish(true, t)
+		case r.Status == approvals.Pending, cards && r.Via != "" && r.Status != approvals.Stopped:
 			requests, kept = append(requests, r), append(kept, t)
-		} else {
+		default:
 			c.ledger.finish(false, t)
 		}
 	}
@@ -139,6 +147,7 @@ func (c *courier) send(ctx context.Context, place Place, m Message, tasks []*tas
 		c.doubts.lost(tasks)
 	case failed(err, Gone) && place.Thread != "":
 		c.ledger.record(post{}, panelPart+tasks[0].session) // the session gets a new thread
+		c.ledger.threadClosed(tasks)
 	default:
 		c.refuse(tasks, err)
 	}
@@ -195,6 +204,9 @@ func (c *courier) adopt(p post) {
 	}
 	c.ledger.record(p, p.Parts...)
 	c.ledger.finish(true, tasks...)
+	if len(tasks) == 0 && isCard(p.Parts[0]) { // it landed after its request was over
+		c.ledger.add(task{chore: editCard, part: p.Parts[0], at: time.Now()})
+	}
 }
 
 // retire takes the buttons off a message that repeats another.

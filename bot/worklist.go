@@ -36,6 +36,7 @@ type task struct {
 
 	changed bool // since it was taken up
 	refused int  // how often the chat has refused its content
+	threads int  // how many threads have closed before it was posted
 	element *list.Element
 }
 
