@@ -5,7 +5,7 @@ linters:
   enable: [bodyclose, depguard, errorlint, misspell, nilerr, revive, unconvert, usestdlibvars]
   settings:
     misspell:
-      ignore-rules: [cancelled]
+      ignore-rules: [cancelled, signins]
     # Who may import whom: see docs/architecture.md. Tests may use real parts from anywhere.
     depguard:
       rules:

@@ -71,8 +71,10 @@ func paginate(text string, size int) (pages []string) {
 	for len(text) > size {
 		end := size/2 + strings.LastIndexByte(text[size/2:size], '\n') + 1
 		if end == size/2 {
-			for end = size; !utf8.RuneStart(text[end]); end-- {
-			}
+			end = size
+		}
+		for !utf8.RuneStart(text[end]) {
+			end--
 		}
 		pages, text = append(pages, text[:end]), text[end:]
 	}

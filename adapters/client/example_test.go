@@ -76,3 +76,10 @@ func serve() (url string, stop func()) {
 		os.RemoveAll(dir)
 	}
 }
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		log.Fatal(err)
+	}
+	return v
+}

@@ -63,7 +63,7 @@ func (c connection) agent() (*client.Client, error) {
 func (c connection) person() (*client.Client, error) {
 	token := os.Getenv("NOD_TOKEN")
 	if token == "" {
-		return nil, errors.New(`set NOD_TOKEN to a person's token: make one with "nod token NAME", or under Account in the console`)
+		return nil, errors.New(`set NOD_TOKEN to a person's token: make one with "nod token NAME", or with "Use in a terminal" in the console`)
 	}
 	return c.as(token)
 }

@@ -99,6 +99,6 @@ func TestTheServersOwnFilesAlwaysAsk(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, "redis", "slack")
 	r.alice("mode full")
-	r.post(`{"action":{"kind":"command","data":"ls ` + r.site.DataDir() + `"}}`)
+	r.post(`{"action":{"kind":"command","data":"cat ` + r.site.DataDir() + `/notes"}}`)
 	r.card(r.site.DataDir(), "Expires")
 }
