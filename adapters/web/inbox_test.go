@@ -19,12 +19,17 @@ func TestInbox(t *testing.T) {
 		b := s.signIn(t, size, cast.Alice, "/")
 		b.sees("main", "Nothing is waiting")
 		b.inspect("empty")
+		place := control(".tabs", "Rules") + ".getBoundingClientRect().left"
+		before := eval[float64](b, "%s", place)
 
 		ask := command("git push origin main")
 		ask.Action.Reason = "Roll out v42"
 		first, second, third, fourth := s.ask(ask), s.ask(command("make deploy")), s.ask(command("rm -rf old")), s.ask(command("make notify"))
 		b.sees(cardOf(first), "git push origin main", "deploy-bot", "release-42", "In the agent’s words\nRoll out v42", "Expires in ")
 		b.until(`document.title == "(4) Inbox · nod"`)
+		if now := eval[float64](b, "%s", place); now != before {
+			t.Errorf("the count moved a tab from %v to %v", before, now)
+		}
 		b.expectButtons(cardOf(first), "Approve, Cancel, Stop All")
 
 		b.tap(cardOf(second), "Approve")

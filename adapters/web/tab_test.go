@@ -113,7 +113,7 @@ func (s *site) signIn(t *testing.T, size screen, as approvals.Actor, path string
 		Source: fmt.Sprintf("localStorage.nodKey = %q", must(s.service.SignIn(t.Context(), as))),
 	}))
 	b.open(path)
-	must(chromedp.Call(b.ctx, page.RemoveScriptToEvaluateOnNewDocument, page.RemoveScriptToEvaluateOnNewDocumentParams{Identifier: script.Identifier}))
+	must(chromedp.Call(b.ctx, page.RemoveScriptToEvaluateOnNewDocument, page.RemoveScriptToEvaluateOnNewDocumentParams(script)))
 	return b
 }
 
