@@ -124,7 +124,9 @@ func (r *rig) countCards(room *room, jobs []*job) {
 			}
 		}
 		for _, refusal := range room.Refusals() {
-			r.findings.add(malformed, "%s: %s", room.Name(), refusal)
+			if !strings.HasSuffix(refusal, "EOF") { // that is a replica killed in mid-call
+				r.findings.add(malformed, "%s: %s", room.Name(), refusal)
+			}
 		}
 		r.Logf("%d cards in %s", cards, room.Name())
 		return
