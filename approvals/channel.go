@@ -2,10 +2,7 @@ package approvals
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
-	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 )
@@ -65,34 +62,4 @@ func (c *Channel) takeTurn(ctx context.Context, by Actor) (release func(), err e
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-}
-
-// recordSettings puts the channel's settings on record if they have changed.
-func (c *Channel) recordSettings(ctx context.Context) error {
-	all := c.service.Settings()
-	agents := map[string]string{}
-	var names []string
-	for name, agent := range all.Agents {
-		if slices.Contains(agent.Channels, c.name) {
-			agents[name], names = agent.TokenSHA256, append(names, name)
-		}
-	}
-	slices.Sort(names)
-
-	_, err := c.update(ctx, focus{}, func(s *state) error {
-		set := s.settings
-		hash := fingerprint(string(encode(set)), set.Location.String(), string(encode(all.People)), string(encode(agents)))
-		if hash == s.channel.Config {
-			return nil
-		}
-		if s.channel.Config = hash; s.channel.ModeOver != set.Mode {
-			s.channel.Mode, s.channel.ModeOver = "", "" // the newer word stands
-		}
-		s.announce(Event{Type: EventConfigured, Mode: set.Mode, Note: fmt.Sprintf(
-			"approvers: %s; viewers: %s; agents: %s; quorum: %s; timeout: %s; rules: %d; settings hash: %.12s",
-			strings.Join(set.Approvers, ", "), strings.Join(set.Viewers, ", "), strings.Join(names, ", "),
-			strings.TrimPrefix(fmt.Sprint(set.Quorum), "map"), Brief(set.Timeout), len(set.Rules), hash)})
-		return nil
-	})
-	return err
 }

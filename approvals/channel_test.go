@@ -367,6 +367,13 @@ func TestStopIsConfirmedOnlyByTheProcess(t *testing.T) {
 		if s := must(r.Detach(r.ctx, agent, watched.ID, "p")); s.Confirmation != StopConfirmed {
 			r.Errorf("after it: %s", s.Confirmation)
 		}
+
+		killed := must(r.Attach(r.ctx, agent, Attachment{Runner: "p", Session: "killed"}))
+		must(r.StopSession(r.ctx, alice, killed.ID))
+		must(r.ResumeSession(r.ctx, alice, killed.ID, 0))
+		if s := must(r.StopSession(r.ctx, alice, killed.ID)); s.Confirmation != StopUnwatched {
+			r.Errorf("with a process that was killed before an earlier stop: %s", s.Confirmation)
+		}
 	})
 }
 
@@ -419,7 +426,7 @@ func TestPruneLeavesNothingOfTheOld(t *testing.T) {
 		ctx := t.Context()
 		then := must(New(earlier{store}, approvalstest.Settings(), approvalstest.Log(t)).Channel("ops"))
 		old := must(then.Ask(ctx, agent, Ask{Key: "k", Session: "old", Editable: true, Action: Action{Data: "one"}}))
-		must(then.Decide(ctx, alice, old.ID, Decision{Verdict: Approve, Edit: "two"}))
+		must(then.Decide(ctx, alice, old.ID, Decision{Verdict: Approve, Edit: new("two")}))
 		must(then.StopSession(ctx, alice, old.SessionID))
 		must(then.ResumeSession(ctx, alice, old.SessionID, 0))
 		if err := store.Commit(ctx, "ops", Commit{ID: NewID(), Puts: []Put{{Key: "notice/" + old.SessionID + "-1"}}}); err != nil {
@@ -516,5 +523,23 @@ func TestStaleMemoryDecidesNothing(t *testing.T) {
 		r.want(r.ask("s", "ls"), "approved")
 		r.refused("", other.SetMode(r.ctx, bob, ModeAll))
 		r.want(r.ask("s", "ls"), "pending")
+	})
+}
+
+func TestVoteOfARemovedApproverLapses(t *testing.T) {
+	onEachStore(t, func(r rig) {
+		reload := func(approvers ...string) {
+			settings := approvalstest.Settings()
+			settings.Channels["ops"].Quorum[risk.Destructive], settings.Channels["ops"].Approvers = 2, approvers
+			r.service.Reload(settings)
+		}
+		reload("alice", "bob")
+		asked := r.ask("s", "rm -rf /srv")
+		must(r.Decide(r.ctx, alice, asked.ID, approve))
+		reload("bob", "lena")
+		r.want(must(r.Decide(r.ctx, bob, asked.ID, approve)), "pending")
+		_, err := r.Decide(r.ctx, neighbour, asked.ID, Decision{Verdict: Approve, Edit: new(" ")})
+		r.refused(Invalid, err)
+		r.want(must(r.Decide(r.ctx, neighbour, asked.ID, approve)), "approved by bob and lena")
 	})
 }

@@ -2,6 +2,7 @@ package approvals
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"github.com/nod-approvals/nod/approvals/risk"
@@ -77,7 +78,7 @@ type Decision struct {
 	Note     string  `json:"note,omitempty"`     // goes to the agent
 	Scope    Scope   `json:"scope,omitempty"`    // how widely to remember it; default once
 	Similar  bool    `json:"similar,omitempty"`  // remember the request's Similar pattern, not the exact action
-	Edit     string  `json:"edit,omitempty"`     // approve this in place of Action.Main
+	Edit     *string `json:"edit,omitempty"`     // approve this in place of Action.Main
 	Revision int     `json:"revision,omitempty"` // the version of the action that the approver saw
 }
 
@@ -85,12 +86,19 @@ func (d *Decision) validate() (err error) {
 	if d.Verdict, err = OneOf("verdict", d.Verdict, []Verdict{Approve, Cancel}); err != nil {
 		return err
 	}
-	if d.Edit != "" && d.Verdict != Approve {
+	switch {
+	case d.Edit == nil:
+	case d.Verdict != Approve:
 		return Errorf(Invalid, "edit goes only with the verdict approve")
+	case strings.TrimSpace(*d.Edit) == "":
+		return Errorf(Invalid, "the edit is empty, so nothing was approved; to run nothing, use Cancel")
 	}
 	d.Scope = cmp.Or(d.Scope, ScopeOnce)
 	return cmp.Or(tidy("scope", &d.Scope, Scopes()), checkSize("note", d.Note, MaxTextBytes))
 }
+
+// edits reports whether the decision would change a request's action.
+func (d Decision) edits(r *Request) bool { return d.Edit != nil && *d.Edit != r.Action.Main() }
 
 // A Report tells how an approved action went.
 type Report struct {

@@ -11,7 +11,6 @@ const (
 	MaxChannelPending = 100_000
 	ChannelReserve    = MaxChannelPending / 10 // the last places, of which each of several agents has an equal share
 	MaxSavedRules     = 5_000
-	MaxRunners        = 1_000 // processes attached to one session
 	MaxTimeout        = 30 * 24 * time.Hour
 )
 

@@ -11,7 +11,8 @@ import (
 // An approver is an actor whom the channel lets decide.
 type approver struct {
 	Actor
-	person bool // named under people, so known to be one human across chats
+	person bool     // named under people, so known to be one human across chats
+	lapsed []string // earlier voters on the request who may no longer approve
 }
 
 // decide applies an approver's decision. ruleID names the rule, if it saves one.
@@ -49,7 +50,7 @@ func (s *state) decide(r *Request, by approver, d Decision, ruleID string) error
 // repeats reports whether a decision is the one that settled r, arriving again.
 func repeats(r *Request, name string, d Decision) bool {
 	same := d.Verdict == Approve && r.Status == Approved || d.Verdict == Cancel && r.Status == Cancelled
-	return same && slices.Contains(r.Deciders(), name) && (d.Edit == "" || d.Edit == r.Action.Main())
+	return same && slices.Contains(r.Deciders(), name) && !d.edits(r)
 }
 
 func (s *state) approve(r *Request, by approver, d Decision, note string) error {
@@ -58,11 +59,12 @@ func (s *state) approve(r *Request, by approver, d Decision, note string) error 
 	}
 
 	next := *r
-	edited := d.Edit != "" && d.Edit != r.Action.Main()
+	next.Votes = slices.DeleteFunc(slices.Clone(r.Votes), func(name string) bool { return slices.Contains(by.lapsed, name) })
+	edited := d.edits(r)
 	var afresh ruling
 	if edited {
 		var err error
-		if afresh, err = s.edit(&next, d.Edit); err != nil {
+		if afresh, err = s.edit(&next, *d.Edit); err != nil {
 			return err
 		}
 	}
@@ -73,6 +75,9 @@ func (s *state) approve(r *Request, by approver, d Decision, note string) error 
 		return Errorf(Forbidden, "this action needs %d approvals, and only approvers listed under people count", next.Quorum)
 	}
 
+	if len(next.Votes) < len(r.Votes) && !edited { // so that the count that follows is on record
+		next.Votes = slices.DeleteFunc(next.Votes, func(name string) bool { return name == by.Name })
+	}
 	*r = next
 	s.commitBefore(r.ExpiresAt)
 	if edited {

@@ -190,17 +190,17 @@ func TestEditIsJudgedAfresh(t *testing.T) {
 		"git push origin": Approved, "terraform destroy": Cancelled, "git push --force": Pending,
 	} {
 		w := start()
-		err := w.decide(0, "alice", Decision{Verdict: Approve, Edit: text})
+		err := w.decide(0, "alice", Decision{Verdict: Approve, Edit: new(text)})
 		if r := w.requests[0]; err != nil || r.Status != want || !r.Edited || r.Action.Data != text {
 			t.Errorf("%s: %s, %v; want %s", text, r.Status, err, want)
 		}
 	}
 
 	w := start()
-	if err := w.decide(0, "alice", Decision{Verdict: Approve, Edit: "echo ghp_" + strings.Repeat("a", 36)}); CodeOf(err) != Invalid || w.requests[0].Edited {
+	if err := w.decide(0, "alice", Decision{Verdict: Approve, Edit: new("echo ghp_" + strings.Repeat("a", 36))}); CodeOf(err) != Invalid || w.requests[0].Edited {
 		t.Errorf("an edit with a secret: %v", err)
 	}
-	_ = w.decide(0, "alice", Decision{Verdict: Approve, Edit: "git push --force"})
+	_ = w.decide(0, "alice", Decision{Verdict: Approve, Edit: new("git push --force")})
 	if err := w.decide(0, "bob", Decision{Verdict: Approve}); CodeOf(err) != Conflict {
 		t.Errorf("approving the version before the edit: %v", err)
 	}

@@ -99,7 +99,12 @@ func (s *state) resumeSession(by Actor, stop int) error {
 	if s.channel.Stop.On && !s.session.Stop.On {
 		return Errorf(Conflict, "the whole channel is stopped; resume the channel")
 	}
-	return s.liftLatch(&s.session.Stop, by, stop, EventSessionResumed)
+	stopped := s.session.Stop.On
+	err := s.liftLatch(&s.session.Stop, by, stop, EventSessionResumed)
+	if stopped && !s.stopped() {
+		s.session.Runners = nil // none outlives a stop, so those that never confirmed it were killed
+	}
+	return err
 }
 
 // setMode changes the mode of the session, or with none loaded of the channel.
@@ -162,16 +167,14 @@ func (s *state) endPause(warning *Request) {
 }
 
 // attach notes a process that will end the session's work on Stop, and say when it has.
-func (s *state) attach(agent string, a Attachment) error {
-	if len(s.session.Runners) >= MaxRunners {
-		return Errorf(TooMany, "the session has %d processes attached, which is the limit", MaxRunners)
-	}
+// One that was killed never says so, and makes room for newer ones in the end.
+func (s *state) attach(agent string, a Attachment) {
+	const most = 256
 	s.open(agent, a.Session, a.Project, a.Workspace, a.Mode)
 	if r := (runner{a.Runner, a.CanUndo}); !s.stopped() && !slices.Contains(s.session.Runners, r) {
-		s.session.Runners = append(slices.Clip(s.session.Runners), r)
+		s.session.Runners = append(slices.Clip(s.session.Runners[max(len(s.session.Runners)-most+1, 0):]), r)
 		s.announce(Event{Type: EventAttached})
 	}
-	return nil
 }
 
 // detach notes that a process has ended, which confirms a stop.

@@ -82,7 +82,7 @@ func (w *world) decide(i int, name string, d Decision) error {
 		panic(err)
 	}
 	return w.update([]int{i}, func(s *state) error {
-		return s.decide(s.requests[0], approver{person(name), true}, d, fmt.Sprint("rule", len(w.events)))
+		return s.decide(s.requests[0], approver{Actor: person(name), person: true}, d, fmt.Sprint("rule", len(w.events)))
 	})
 }
 
@@ -134,7 +134,7 @@ func TestMachineKeepsItsPromises(t *testing.T) {
 					Revision: rapid.IntRange(0, 1).Draw(t, "revision"),
 				}
 				if d.Verdict == Approve && rapid.Bool().Draw(t, "edit") {
-					d.Edit = commands.Draw(t, "edited")
+					d.Edit = new(commands.Draw(t, "edited"))
 				}
 				_ = w.decide(some(t), rapid.SampledFrom([]string{"alice", "bob"}).Draw(t, "who"), d)
 			},

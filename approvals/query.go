@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Requests reads requests as they are stored, in the order of ids, without
@@ -226,10 +228,13 @@ func (c *Channel) Rules(ctx context.Context) ([]Rule, error) {
 		return nil, err
 	}
 	rules := slices.Clone(s.rules.all)
+	var counts errgroup.Group
+	counts.SetLimit(64)
 	for i := range rules {
-		if rules[i].Uses, err = c.store.Count(ctx, c.name, usesIndex(rules[i].ID)); err != nil {
-			return nil, err
-		}
+		counts.Go(func() (err error) {
+			rules[i].Uses, err = c.store.Count(ctx, c.name, usesIndex(rules[i].ID))
+			return err
+		})
 	}
-	return rules, nil
+	return rules, counts.Wait()
 }

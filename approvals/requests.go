@@ -3,8 +3,10 @@ package approvals
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
+	"github.com/nod-approvals/nod/approvals/risk"
 	"github.com/nod-approvals/nod/approvals/screen"
 )
 
@@ -135,11 +137,29 @@ func (c *Channel) Decide(ctx context.Context, by Actor, id string, d Decision) (
 	if invalid != nil {
 		return Request{}, invalid
 	}
+	lapsed, err := c.lapsedVoters(ctx, id)
+	if err != nil {
+		return Request{}, err
+	}
 	_, person := c.service.Settings().People[by.Name]
 	rule := NewID()[16:] // short enough to type
 	return c.updateRequest(ctx, by, c.write, id, func(s *state, r *Request) error {
-		return s.decide(r, approver{by, person}, d, rule)
+		return s.decide(r, approver{by, person, lapsed}, d, rule)
 	})
+}
+
+// lapsedVoters returns those who have voted on a request, and are no longer approvers.
+func (c *Channel) lapsedVoters(ctx context.Context, id string) (lapsed []string, _ error) {
+	if !isID(id) || !slices.ContainsFunc(risk.Classes(), func(class risk.Class) bool { return c.Settings().Quorum[class] > 1 }) {
+		return nil, nil
+	}
+	requests, err := c.Requests(ctx, []string{id}, false)
+	for _, r := range requests {
+		lapsed = slices.DeleteFunc(slices.Clone(r.Votes), func(name string) bool {
+			return c.Authorize(ctx, Actor{Name: name}, RoleApprover) == nil
+		})
+	}
+	return lapsed, err
 }
 
 // Withdraw takes back an agent's pending request.

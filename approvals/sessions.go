@@ -144,7 +144,8 @@ func (c *Channel) Attach(ctx context.Context, by Actor, a Attachment) (Session, 
 		return Session{}, err
 	}
 	s, err := c.inTurn(ctx, by, c.update, focus{session: SessionID(by.Name, a.Session)}, func(s *state) error {
-		return s.attach(by.Name, a)
+		s.attach(by.Name, a)
+		return nil
 	})
 	if err != nil {
 		return Session{}, err

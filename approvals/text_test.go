@@ -59,7 +59,7 @@ func TestBadAsksNameTheirCause(t *testing.T) {
 		`{"action":{"summary":"x"}} {}`:                "more text follows",
 		"{\"action\":{\"summary\":\"\xff\"}}":          "not UTF-8",
 		`[]`:                                           "must be an object",
-		`{"action":{"headline":"x"}}`:                    `unknown field "headline"`,
+		`{"action":{"headline":"x"}}`:                  `unknown field "headline"`,
 		`{"action":{"summary":"x"},"timeout":30}`:      "timeout must be a string",
 		`{"action":{"summary":"x"},"timeout":"soon"}`:  `timeout: "soon"`,
 		`{"action":{"summary":"x"},"timeout":"-1s"}`:   "positive",

@@ -91,13 +91,6 @@ func (c call) editForm(ctx context.Context) (Reply, error) {
 	}}, nil
 }
 
-func (c call) approveEdited(ctx context.Context) (Reply, error) {
-	if strings.TrimSpace(c.in.Text) == "" { // to the engine, no edit means the original
-		return Reply{}, approvals.Errorf(approvals.Invalid, "the edited action is empty, so nothing was approved")
-	}
-	return c.decide(ctx, approvals.Decision{Verdict: approvals.Approve, Revision: c.args.number(1), Edit: c.in.Text})
-}
-
 // offerRules shows each rule that a decision could save, with a button for each scope.
 func (c call) offerRules(ctx context.Context) (Reply, error) {
 	r, err := c.pending(ctx, "save a rule")

@@ -93,7 +93,7 @@ func (c call) tap(ctx context.Context) (Reply, error) {
 	case verbCancel:
 		return c.decide(ctx, approvals.Decision{Verdict: approvals.Cancel, Note: c.in.Text})
 	case verbEdited:
-		return c.approveEdited(ctx)
+		return c.decide(ctx, approvals.Decision{Verdict: approvals.Approve, Revision: c.args.number(1), Edit: &c.in.Text})
 	case verbSave:
 		return c.decide(ctx, approvals.Decision{
 			Revision: c.args.number(1), Verdict: approvals.Verdict(c.args.text(2)),

@@ -119,7 +119,13 @@ func (r *rig) start() {
 	}
 	b := bot.New(service, "https://nod.example", chats...)
 	stopService, stopBot := approvalstest.Go(r.T, service.Run), approvalstest.Go(r.T, b.Run)
-	r.ops, r.stop = must(service.Channel("ops")), func() { stopBot(); stopService() }
+	r.ops, r.stop = must(service.Channel("ops")), func() {
+		stopBot()
+		stopService()
+		for _, c := range r.chats {
+			c.Disconnect() // or a tap could go to a socket that the stand-in has not yet seen close
+		}
+	}
 	r.eventually("delivery has begun", func() bool { return len(b.Backlogs()) == 2*len(chats) })
 }
 

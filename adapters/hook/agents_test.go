@@ -103,7 +103,7 @@ func TestAgentsRunTheApproversVersion(t *testing.T) {
 	eachAgent(t, func(l *launch) {
 		l.start(l.shell("touch one.txt"))
 		card := l.card()
-		l.decide(card, approvals.Decision{Verdict: approvals.Approve, Edit: "touch two.txt"})
+		l.decide(card, approvals.Decision{Verdict: approvals.Approve, Edit: new("touch two.txt")})
 		l.finish()
 		l.wantFile("one.txt", "-")
 		l.wantFile("two.txt", "")
@@ -196,7 +196,7 @@ func TestAgentsPlanIsApprovedInTheChat(t *testing.T) {
 		if plan.Action.Kind != "plan" || !strings.Contains(plan.Action.Data, "Create one.txt") {
 			l.Errorf("the card shows %+v, want the plan", plan.Action)
 		}
-		l.decide(plan, approvals.Decision{Verdict: approvals.Approve, Edit: "1. Create one.txt, gently"})
+		l.decide(plan, approvals.Decision{Verdict: approvals.Approve, Edit: new("1. Create one.txt, gently")})
 		l.approve(l.card())
 		l.finish()
 		l.wantFile("one.txt", "")
@@ -218,7 +218,7 @@ func TestAgentsRunTheApproversArguments(t *testing.T) {
 		l.rig.write("book.ipynb", `{"cells":[{"id":"c","cell_type":"code","source":"old","metadata":{}}],"metadata":{},"nbformat":4,"nbformat_minor":5}`)
 		edit := calls("NotebookEdit", "notebook_path", "cell_id", "new_source")
 		l.start(l.read(l.path("book.ipynb")), edit(l.path("book.ipynb"), "c", "the model's"))
-		l.decide(l.card(), approvals.Decision{Verdict: approvals.Approve, Edit: edit(l.path("book.ipynb"), "c", "alice's").input})
+		l.decide(l.card(), approvals.Decision{Verdict: approvals.Approve, Edit: new(edit(l.path("book.ipynb"), "c", "alice's").input)})
 		l.finish()
 		if book, _ := os.ReadFile(l.path("book.ipynb")); !strings.Contains(string(book), "alice's") {
 			l.Errorf("the notebook holds %s", book)

@@ -129,7 +129,7 @@ func TestEditsAreOfferedOnlyWhereTheyRun(t *testing.T) {
 		if !card.Editable {
 			return
 		}
-		a.decide(card, approvals.Decision{Verdict: approvals.Approve, Edit: "touch b && ls"})
+		a.decide(card, approvals.Decision{Verdict: approvals.Approve, Edit: new("touch b && ls")})
 		a.wantReply(reply(), want.edited)
 		a.wantReply(a.send(result(a.command("1", "touch b && ls"), ""))(), `…"additionalContext":"…What ran was: touch b && ls"…`)
 	})
@@ -143,7 +143,7 @@ func TestEditedArgumentsMustBeAnObject(t *testing.T) {
 		`null`:         denied + `…not a JSON object…`,
 	} {
 		reply := a.send(a.call(edit, "mcp__mail__send", `{"to":"all"}`))
-		a.decide(a.card(), approvals.Decision{Verdict: approvals.Approve, Edit: edit})
+		a.decide(a.card(), approvals.Decision{Verdict: approvals.Approve, Edit: new(edit)})
 		a.wantReply(reply(), want)
 	}
 }

@@ -47,7 +47,7 @@ func TestEditedArguments(t *testing.T) {
 	r := newRig(t)
 	edit := func(id int, arguments string) {
 		r.call(id, "refund", `{"sum":100}`)
-		must(r.alice.Decide(t.Context(), r.pending("100").ID, approvals.Decision{Verdict: approvals.Approve, Edit: arguments}))
+		must(r.alice.Decide(t.Context(), r.pending("100").ID, approvals.Decision{Verdict: approvals.Approve, Edit: new(arguments)}))
 	}
 	edit(1, "{\r\n \"sum\": 10\r\n}")
 	r.server.hear(`"arguments":{"sum":10}`, `"name":"refund"`, `"id":1`)

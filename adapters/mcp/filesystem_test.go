@@ -39,7 +39,7 @@ func TestTheRealFilesystemServer(t *testing.T) {
 		{cancel, "write_file", "one", "cancelled by alice", ""},
 		{approve, "write_file", "two", "Successfully", "two"},
 		{nobody, "read_text_file", "", "two", "two"},
-		{approvals.Decision{Verdict: approvals.Approve, Edit: string(encode(map[string]string{"path": path, "content": "four"}))},
+		{approvals.Decision{Verdict: approvals.Approve, Edit: new(string(encode(map[string]string{"path": path, "content": "four"})))},
 			"write_file", "three", "an approver changed", "four"},
 		{approve, "write_file", injection, "Successfully", injection},
 		{approve, "read_text_file", "", injection, injection}, // this approval answers the warning

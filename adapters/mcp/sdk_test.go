@@ -55,7 +55,7 @@ func TestBetweenTheOfficialClientAndServer(t *testing.T) {
 	}
 	for want, d := range map[string]approvals.Decision{
 		`{"id":"o1"}`:        {Verdict: approvals.Approve},
-		`{"id":"o2"}nod:`:    {Verdict: approvals.Approve, Edit: `{"id":"o2"}`},
+		`{"id":"o2"}nod:`:    {Verdict: approvals.Approve, Edit: new(`{"id":"o2"}`)},
 		"cancelled by alice": {Verdict: approvals.Cancel},
 	} {
 		text, failed := r.callWith(c, d, "refund", map[string]string{"id": "o1"})

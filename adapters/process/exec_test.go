@@ -40,7 +40,7 @@ func TestExecRunsExactlyWhatWasShown(t *testing.T) {
 func TestExecRunsTheApproversVersion(t *testing.T) {
 	r := newRig(t, approvals.ModeAll)
 	c := r.start("exec", "touch", "original")
-	r.decide(r.pending(), approvals.Decision{Verdict: approvals.Approve, Edit: `touch $'ed\x69ted' && exit 4`})
+	r.decide(r.pending(), approvals.Decision{Verdict: approvals.Approve, Edit: new(`touch $'ed\x69ted' && exit 4`)})
 	if c.wantCode(4); r.exists("original") || !r.exists("edited") {
 		t.Error("the wrong version ran")
 	}

@@ -120,6 +120,10 @@ func (r *replier) answerEntry(w *write, to address, e *entry, now *view) {
 	default:
 		w.settle(to, request)
 	}
+	if e.refusal == nil && e.kind == typeResult {
+		// Its event may have come before the ask of the same batch got its grant.
+		w.dropGrantsOf(request.SessionID, request.ID)
+	}
 }
 
 // answerWait ends a wait if what it waits for has happened.

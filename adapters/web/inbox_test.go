@@ -81,7 +81,7 @@ func TestApproveStaysPut(t *testing.T) {
 		unmoved(cardOf(cancelled), "Cancelled by bob")
 		s.decide(cast.Bob, voted, approvals.Decision{Verdict: approvals.Approve})
 		unmoved(cardOf(voted), "1 of 2 approvals (bob)")
-		s.decide(cast.Bob, edited, approvals.Decision{Verdict: approvals.Approve, Edit: strings.Repeat("git push more\n", 20)})
+		s.decide(cast.Bob, edited, approvals.Decision{Verdict: approvals.Approve, Edit: new(strings.Repeat("git push more\n", 20))})
 		unmoved(cardOf(edited), "Edited since you saw it")
 		must(s.ops.StopSession(t.Context(), cast.Bob, stopped.SessionID))
 		unmoved(cardOf(stopped), "Stopped by bob")

@@ -122,7 +122,7 @@ func TestApprovalNamesTheRevisionThatWasShown(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, twoMustApprove)
 	r := s.ask(approvals.Ask{Editable: true, Action: approvals.Action{Data: "pay 5"}})
-	s.decide(cast.Bob, r, approvals.Decision{Verdict: approvals.Approve, Edit: "pay 5000"})
+	s.decide(cast.Bob, r, approvals.Decision{Verdict: approvals.Approve, Edit: new("pay 5000")})
 	s.post(cast.Alice, requestPath(r)+"/decision", "verdict=approve&revision=0").expect(t, http.StatusConflict, "edited since you saw it")
 	s.post(cast.Alice, requestPath(r)+"/decision", "verdict=approve").expect(t, http.StatusBadRequest, "Revision must be a number")
 	s.expect(r, "pending")

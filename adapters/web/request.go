@@ -89,23 +89,20 @@ func decide(v *visit) (string, error) {
 }
 
 // edit returns the approver's version with the line breaks of the agent's.
-func (v *visit) edit() (string, error) {
+func (v *visit) edit() (*string, error) {
 	if err := v.channel.Permit(v.ctx, v.person, approvals.Attempt{What: "edit", Request: v.id()}); err != nil {
-		return "", err
+		return nil, err
 	}
 	r, err := v.channel.Get(v.ctx, v.person, v.id())
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	text := unixLines(v.field("edit"))
 	newline, survives := lineBreak(r.Action.Main())
-	switch {
-	case strings.TrimSpace(text) == "": // to the engine, no edit means the original
-		return "", approvals.Errorf(approvals.Invalid, "the edit is empty; to run nothing, use Cancel")
-	case !survives:
-		return "", approvals.Errorf(approvals.Invalid, "a browser would change this action's line breaks, so it cannot be edited here")
+	if !survives {
+		return nil, approvals.Errorf(approvals.Invalid, "a browser would change this action's line breaks, so it cannot be edited here")
 	}
-	return strings.ReplaceAll(text, "\n", newline), nil
+	return new(strings.ReplaceAll(text, "\n", newline)), nil
 }
 
 // unixLines undoes what a browser does to the line breaks in a form.

@@ -19,7 +19,10 @@ func approveCommand() *cobra.Command {
 		Short:   "Approve a request",
 		Example: "  nod approve 7k2m9q\n  nod approve 7k2m9q --scope project --similar",
 	})
-	cmd.Flags().StringVar(&d.Edit, "edit", "", "approve this `text` in place of the action's, if the agent offered that")
+	cmd.Flags().Func("edit", "approve this `text` in place of the action's, if the agent offered that", func(text string) error {
+		d.Edit = &text
+		return nil
+	})
 	return cmd
 }
 

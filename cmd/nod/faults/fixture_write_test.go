@@ -94,7 +94,7 @@ func (r *rig) tellStory() memo {
 
 	editable := command("main", "make deploy-all")
 	editable.Editable = true
-	r.decide(nodtest.Alice, ask("edited", editable), approvals.Decision{Verdict: approvals.Approve, Edit: "make deploy-one"})
+	r.decide(nodtest.Alice, ask("edited", editable), approvals.Decision{Verdict: approvals.Approve, Edit: new("make deploy-one")})
 	r.decide(nodtest.Alice, ask("allowed always", command("main", "make test")), approvals.Decision{Verdict: approvals.Approve, Scope: approvals.ScopeAlways})
 	r.decide(nodtest.Bob, ask("rejected always", command("main", "make mischief")), approvals.Decision{Verdict: approvals.Cancel, Scope: approvals.ScopeAlways})
 	ask("ruled", command("main", "make test"))
