@@ -20,7 +20,7 @@ func TestGuards(t *testing.T) {
 		file, old, new string
 		want           []breach
 	}{
-		"no version checks":           {"approvals/update.go", "Checks: d.checks, ", "", []breach{twoOutcomes, inexplicable}},
+		"no version checks":           {"approvals/update.go", "Checks: d.checks(), ", "", []breach{twoOutcomes, inexplicable}},
 		"no stop check":               {"approvals/machine_policy.go", "if s.stopped() {", "if false {", []breach{afterStop, inexplicable}},
 		"no look-up before reposting": {"bot/doubts.go", "(-chatSkew), doubtful", "(-chatSkew), doubtful && false", []breach{secondCard}},
 	} {
