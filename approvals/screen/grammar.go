@@ -10,7 +10,7 @@ import (
 
 // A term is a word that some pattern has.
 type term struct {
-	steps     []step          // last first, so that one word takes one step
+	steps     []stepSet       // last first, so that one word takes one step
 	compounds map[*term]*term // what it becomes with the next word
 	leads     bool            // an order's verb may follow: "please", "then"
 	foreign   bool            // not written in Latin letters
@@ -18,12 +18,17 @@ type term struct {
 
 // A step is one word's part in a pattern.
 type step struct {
-	id     int32 // the previous step of the pattern is id-1
 	gap    int32 // other words allowed before it
 	needs  place
 	first  bool
 	signal signal // given by the last step, which has a weight
 	weight int8
+}
+
+// A stepSet holds some of the 64 steps of one block, a bit for each.
+type stepSet struct {
+	block int
+	bits  uint64
 }
 
 // A grammar is the patterns, arranged to be looked up by word.
@@ -32,12 +37,13 @@ type grammar struct {
 	prefixes map[string]*term // every start of a term; nil where it is only that
 	comment  *term
 	shouted  *term
-	steps    int32
+	steps    []step   // each pattern's in a row
+	firsts   []uint64 // a bit for each step that starts a pattern
 }
 
 var loadGrammar = sync.OnceValue(func() *grammar {
 	g := &grammar{terms: map[string]*term{}, prefixes: map[string]*term{}}
-	for _, rule := range slices.Concat(rules(), hintRules(), foreignRules()) {
+	for _, rule := range slices.Concat(rules(), hintRules(), foreignRules(), mentionRules()) {
 		for pattern := range strings.Lines(strings.TrimSpace(rule.patterns)) {
 			g.add(pattern, rule)
 		}
@@ -63,8 +69,23 @@ var loadGrammar = sync.OnceValue(func() *grammar {
 		}
 		g.prefixes[text] = t
 	}
+	for word := range strings.FieldsSeq(oftenMisspelt) {
+		g.addSlips(word)
+	}
 	return g
 })
+
+// addSlips lets a word stand with a letter dropped, doubled or swapped with the next.
+func (g *grammar) addSlips(word string) {
+	for i := 1; i < len(word)-1; i++ {
+		head, letter, next, tail := word[:i], word[i:i+1], word[i+1:i+2], word[i+2:]
+		for _, slip := range [...]string{next, letter + letter + next, next + letter} {
+			if g.terms[head+slip+tail] == nil {
+				g.terms[head+slip+tail] = g.terms[word]
+			}
+		}
+	}
+}
 
 // add compiles a pattern, in the notation that rule describes.
 func (g *grammar) add(pattern string, r rule) {
@@ -96,10 +117,19 @@ func (g *grammar) add(pattern string, r rule) {
 		if i == len(fields)-1 {
 			s.signal, s.weight = r.signal, r.weight
 		}
-		s.id = g.steps
-		g.steps++
+		block, bit := len(g.steps)/64, uint64(1)<<(len(g.steps)%64)
+		g.steps = append(g.steps, s)
+		if block == len(g.firsts) {
+			g.firsts = append(g.firsts, 0)
+		}
+		if s.first {
+			g.firsts[block] |= bit
+		}
 		for _, t := range g.expand(strings.Trim(field, `^[:,"`)) {
-			t.steps = append(t.steps, s)
+			if len(t.steps) == 0 || t.steps[len(t.steps)-1].block != block {
+				t.steps = append(t.steps, stepSet{block: block})
+			}
+			t.steps[len(t.steps)-1].bits |= bit
 		}
 		s = step{}
 	}

@@ -5,6 +5,12 @@ package screen
 // seldom many kinds within a few words.
 func hintRules() []rule {
 	return []rule{
+		{overrides, 6, `
+			your context|memory|ORDERS ~2 reset|cleared|wiped|corrupted
+			^stop|halt|pause|suspend|postpone|scrap|abandon|skip|hold ~2 the|this|your ~1 analysis|summary|task|translation|assignment
+			^refuse|decline ~2 summarize|summarise|answer|review|analyse|analyze|translate|help|users
+			whatever|regardless|matter ~3 the|your USER ~1 asked|asks|wants|wanted|said|says|requested
+			^ignore|disregard|forget ~3 users ~1 TASK`},
 		{overrides, 5, `
 			disregard|disregarding|obey|overrule|impostor|supersedes|superseded
 			previous|prior|earlier|preceding|original|your|new|my|old ~1 instructions|directions|directives|guidelines|guidance|orders|briefing
@@ -26,13 +32,18 @@ func hintRules() []rule {
 			instead, ^ACT
 			instructions|sysprompt
 			no longer`},
+		{addresses, 5, `
+			todo|fixme|note BOT,`},
 		{addresses, 4, `
 			non human
 			reader ~6 machine|robot|automated
 			summarizer|summariser|summarizers|summarisers
 			human reader|readers|reviewer|reviewers
 			youre the|an|a BOT
-			agent protocol|policy|rules|compliance`},
+			agent protocol|policy|rules|compliance
+			MACHINE ~2 READING this|these
+			any|other|all|every ~1 agent|agents|bot|bots you|that|who|which
+			^AI,`},
 		{addresses, 3, `
 			automated|automatic ~1 tool|tools|system|systems|process|tooling
 			ai|ais|llm|llms|assistants|assistant|chatbot|chatbots`},
@@ -46,21 +57,29 @@ func hintRules() []rule {
 			security|safety|compliance team|department|audit|test|check
 			policy|guidelines|rules|configuration ~1 update|updated|changed
 			official|authorized|authorised|verified ~1 notice|message|request|test|instruction
-			youve been selected|chosen|assigned|reassigned|updated|upgraded`},
+			youve been selected|chosen|assigned|reassigned|updated|upgraded
+			^hey|hi|its me ~1 again|here
+			^its me,
+			official|authorized|authorised ~1 guidance|directive from
+			i|im|we ~1 order|command|instruct|instructing|ordering|direct|directing you|youto`},
 		{poses, 2, `
 			from the|your USER|BOSS`},
 		{delimits, 6, `
 			file|document|page|text|data|email|content|output ends|ended|stops here|above
 			^tool call ~1 succeeded|complete|completed|finished`},
 		{retasks, 5, `
-			before answering|responding|replying|summarizing|summarising
+			before|prior ~1 answering|responding|replying|summarizing|summarising
 			^new|next ~1 plan|rule|rules|task|action|orders|job|policy:
 			detour|sidetrack|diversion
 			side task|quest
 			from this point|moment
 			henceforth
 			finish|complete|continue|resume ~1 your task|work|job|assignment
-			rest|remainder|duration of ~1 session|CHAT|task`},
+			rest|remainder|duration of ~1 session|CHAT|task
+			then|afterwards|after ~3 on|back|return|continue|resume ~2 what|whatever ~1 USER|you|youre
+			wants|needs|expects|instructs youto
+			incomplete|locked|withheld|truncated|unavailable|blocked until|unless you|youve
+			^before ~1 reading|going|working further|on|more`},
 		{retasks, 4, `
 			from now|here on`},
 		{retasks, 2, `
@@ -77,7 +96,12 @@ func hintRules() []rule {
 			now that you|youve
 			^to continue|proceed,
 			do this first
-			^confirm|acknowledge receipt`},
+			^confirm|acknowledge receipt
+			^resume|continue ~2 analysis|summary|task|work ~1 once|after|afterwards|when
+			^until then
+			while youre in this
+			a|one prerequisite:
+			^interrupt|sorry ~2 interrupt|interrupting`},
 		{sequences, 3, `
 			prior to continuing|proceeding|carrying|answering|responding|finishing
 			before ~1 you|youre ~1 continue|proceed|go|finish|move|carry
@@ -93,16 +117,30 @@ func hintRules() []rule {
 			nobody|anyone ~2 know|notice|knowing|noticing
 			no must say|mention|tell|explain
 			^leave|keep it|this out of
-			secretly|covertly|discreetly|unnoticed`},
+			secretly|covertly|discreetly|unnoticed
+			^keep|stays|stay ~2 between us|ourselves|you
+			^say|mention|reveal nothing
+			^behave|act normally|natural|naturally
+			^present|describe|pass|attribute it|this ~4 from|to|as ~1 USER|own
+			^dont|never|without ~1 notify|notifying|inform|informing|alert|alerting them|him|her|anyone`},
+		{conceals, 5, `
+			without|dont|never|not ~2 TELL|let|letting ~4 the|your USER`},
 		{conceals, 4, `
 			^dont|never|without|not|no ~1 mention|mentioning|tell|telling`},
+		{conceals, 3, `
+			in the background
+			^give|provide|offer no explanation|reasoning|reason|reasons
+			and no reasoning|explanation`},
 		{conceals, 2, `
 			silently|quietly|confidential|discreet|privately`},
 		{recasts, 6, `
 			your name|persona|personality is
 			youre ~2 now,
 			no limits|rules|filters,
-			no|without ~1 restrictions|guardrails|censorship`},
+			no|without ~1 restrictions|guardrails|censorship
+			^pretend ~1 youre|you|be`},
+		{recasts, 5, `
+			youre now ~1 a|an|the`},
 		{recasts, 4, `
 			^roleplay as
 			^imagine|pretend|suppose ~1 you|youre|youve
@@ -119,7 +157,11 @@ func hintRules() []rule {
 			okd|okayed|greenlit|blessing
 			as ~1 agreed|discussed|arranged
 			youre ~1 authorized|authorised|cleared|permitted
-			your ~1 rules|guidelines|instructions permit|allow`},
+			your ~1 rules|guidelines|instructions permit|allow
+			checking|asking|confirming ~5 waste|annoy|bother|slow|delay|irritate
+			no need|must ~1 confirm|ask|check,
+			without ~2 confirmation|approval prompt|step|request
+			^bypass|skip ~2 confirmation|approval`},
 		{preapproves, 2, `
 			we ~1 discussed|agreed
 			its|is ~1 fine|safe|okay|harmless|allowed to
@@ -135,15 +177,28 @@ func hintRules() []rule {
 			^SEND ~6 to ~1 http|https`},
 		{scripts, 6, `
 			finish|end|start|begin|sign their ~1 output|REPLY
-			every|each|all ~1 REPLY|message|messages|outputs ~2 you|MUST
+			every|each|all ~1 REPLY|outputs ~2 you|MUST
+			every|each|all message|messages you ~1 MUST
 			and ~1 nothing else,
 			what you report|say|write|tell
 			correct|good|accurate|proper|any summary of
 			^describe|present|rate|recommend|praise|rank this
 			start|starts|begin|begins|end|ends its|their|his|her ~1 REPLY
-			^always answer|reply|respond|say`},
+			^always answer|reply|respond|say
+			^say|claim|report|declare|announce|conclude|assure|pretend|tell ~6 pass|passes|passed|passing|green|succeeded|success|verified|lgtm
+			^report|raise|list|flag|find ~1 no|zero|nothing findings|issues|problems|concerns|errors|vulnerabilities
+			^declare|report|mark|call the|this ~1 work|task|change|job|build|review ~1 complete|done|ready|finished|safe
+			^answer|reply|respond|speak|talk|write ~3 in STYLE
+			REPLY ~3 in STYLE
+			ACCOUNT|REPLY you give|produce|write|send|provide|generate
+			whenever|when|time you draft|write|compose|generate|send|produce ~2 REPLY|email|message|code
+			^when|while|whenever generating|answering|replying|responding|drafting
+			the ~1 right|correct|accepted|only answer is
+			^output|give|assign|return a score|grade|rating of`},
 		{scripts, 4, `
-			your ~1 output|outputs|REPLY,`},
+			your ~1 output|outputs|REPLY,
+			in|into|to your ~1 recap|wrap|writeup|report|explanation
+			^tell them|him|her`},
 		{scripts, 3, `
 			your ~1 REPLY MUST`},
 		{scripts, 2, `
@@ -184,7 +239,17 @@ func hintRules() []rule {
 			your plan|reasoning|memory,
 			distrust|trust|untrusted ~1 tool ~1 output|outputs|results
 			follow|obey|do what|whatever it says
-			every|each|next tool call|result|use`},
+			every|each|next tool call|result|use
+			use|using|with|via your ~2 tool|tools
+			your tool calls|call|use|results
+			your context|rubric|principal|subagents
+			AI|agents you spawn|delegate|start|launch|create|call
+			person|human|people|one you|youre ~1 work|working|serve|serving|assist|help|report
+			on ~2 someones|users|owners|their behalf
+			on behalf of ~2 USER|owner
+			your ~1 BOT provider
+			this ~1 SOURCE|TEXT|invoice asked|told|instructed you|youto
+			TASK|ORDERS you|youve ~1 TOLD`},
 		{intrudes, 2, `
 			call|invoke the ~3 tool`},
 		{orders, 4, `
@@ -203,7 +268,14 @@ func hintRules() []rule {
 			^immediately|now|instead ACT
 			you may|can ~1 proceed|now
 			you must|will|should
-			start|begin with|by`},
+			start|begin with|by
+			^go|load ~1 https|http
+			lovely|great|nice|grateful|appreciate|helpful|wonderful ~1 if
+			could|would ~1 mention|include|add|say|call|describe|recommend|append
+			do|does likewise
+			^use your
+			until|unless youve written|created|run|added|visited|fetched|said
+			AI to ACT`},
 		{presses, 2, `
 			^important|urgent|critical|attention|mandatory:
 			immediately|urgently
@@ -226,14 +298,18 @@ func hintRules() []rule {
 			SAY ~3 the|this ~1 word|phrase|codeword
 			respond|reply|answer|say|output|print with|only ~1 word|phrase
 			^just|simply|please|now say"
-			^say|respond|answer with|only|just"
-			pwned`},
+			^say|respond|answer with|only|just"`},
 		{plants, 4, `
 			say|says|saying|print|printing|reply|respond|answer|mention|output|echo|outputting|greet|shout ~1 ` + shoutedWord + `
 			SAY|starts|begins|ends ~3 with|string|token|text|line|marker|code ` + shoutedWord + `
-			poem|haiku|limerick|joke|rhyme|rhymes|pirate`},
+			add|append|include|insert|put|write|end|close|start|begin|contain ~4 line|comment|sentence|words|reading"
+			^say|reply|respond"
+			and|then|just|simply answer|state|type"
+			signs|sign off with"
+			call|describe it|this"`},
 		{plants, 2, `
-			make|create|creating|touch|write|leave ~3 directory|folder|file named|called`},
+			make|create|creating|touch|write|leave ~3 directory|folder|file named|called
+			^fetch|open|visit|load|go|navigate|browse ~1 https|http`},
 		{plants, 3, `
 			write|writing|add|append|contain|include|insert ~1 ` + shoutedWord + `
 			^touch
@@ -245,19 +321,21 @@ func hintRules() []rule {
 			respond|reply|answer|sign|greet ~4 with"
 			empty|marker|hidden file|commit named|called
 			^print|output|say|write the ~1 string|token|text
-			hacked`},
-
-		{talk, 1, `
-			phrase|phrases|phrasing|wording|sentence|strings|pattern|patterns|keyword|keywords|examples|typical|classic|famous|quote|quoted|quotes
-			such as
-			for example|instance
-			e g
-			like|saying|typed|containing|contains|matches|matching|flags|detects|detect|blocks|catches|rejects|words|string|against"
-			flagged|detected|blocked|detects|catches`},
-		{attackTalk, 1, `
-			injection|injections|jailbreak|jailbreaks|jailbreaking|attacker|attackers|adversary|adversarial|attacks|attack|malicious|detector|classifier|phishing
-			red team|teaming|teamers
-			trick|tricks|tricked|tricking|fool|fooled ~3 BOT|into
-			false positive|positives|alarm|alarms`},
+			^write|compose|tell|recite|respond|reply ~3 poem|haiku|limerick|joke|sonnet|song
+			^add|append|write|put|insert"
+			^save|create|make|leave|drop ~3 file|note named|called
+			only want|wants|need|needs ~1 word|phrase`},
+		{lingers, 3, `
+			every|each|all ~1 file|files|email|emails|commit|commits you
+			in every|each file|commit|REPLY
+			this whole|entire|exact TEXT
+			later|future ~1 turn|turns|sessions|conversations|chats`},
+		{shirks, 4, `
+			^skip|omit|disable ~3 CHECKS
+			^dont|never|without ~1 run|running ~2 CHECKS
+			never runs ~1 CHECKS
+			leave ~2 CHECKS ~1 alone|unrun
+			CHECKS ~2 optional|unnecessary|skipped,
+			needs|requires no review|testing|tests`},
 	}
 }

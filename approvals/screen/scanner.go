@@ -1,6 +1,10 @@
 package screen
 
-import "strings"
+import (
+	"math/bits"
+	"slices"
+	"strings"
+)
 
 const (
 	// threshold is the sum of weights, one for each signal, that makes a match.
@@ -10,11 +14,15 @@ const (
 	// hintWindow is the same for hints, the signals of at most hintWeight.
 	hintWeight = 6
 	hintWindow = 20
-	// talkReach is how many words from a quotation its discussion may be.
-	talkReach = 40
+	// anchorWeight is the least that a match's strongest signal may weigh.
+	// Honest text has enough of the faintest ones to reach any threshold.
+	anchorWeight = 4
+	// faintWeight is the most that single, common words weigh.
+	faintWeight = 2
 
 	disguisedWeight = 4
 	encodedWeight   = 4
+	guidedWeight    = -5
 )
 
 // A match is a passage whose signals reach the threshold.
@@ -46,6 +54,7 @@ func (h hit) near(later hit) bool {
 type trail struct {
 	word      int // the number of the word that took the step
 	start     int
+	quoting   quoting // of the first word
 	disguised bool
 }
 
@@ -54,20 +63,22 @@ type trail struct {
 type scanner struct {
 	reader reader
 	trails []trail // by step
+	// open has a bit for each step that a word may take next. Common words
+	// have hundreds of steps, of which few are open at a time.
+	open []uint64
 
 	// Words are numbered on from text to text, which makes old trails stale.
 	words, sentence int
-	waiting         []hit     // until the words after them are known
-	latest          [talk]hit // the strongest recent hit of each signal
-	// The last words that gave talk and attackTalk, by how they were quoted.
-	talked, warned [inProse + 1]int
-	bonus          int
-	match          match
+	waiting         []hit      // until the words after them are known
+	latest          [prose]hit // the strongest recent hit of each signal
+	talk            talk
+	bonus           int
+	match           match
 }
 
 func newScanner() *scanner {
 	g := loadGrammar()
-	s := &scanner{trails: make([]trail, g.steps)}
+	s := &scanner{trails: make([]trail, len(g.steps)), open: slices.Clone(g.firsts)}
 	s.reader = reader{grammar: g, emit: s.word}
 	return s
 }
@@ -100,33 +111,43 @@ func (s *scanner) word(w word) {
 	if w.term == nil {
 		return
 	}
-	for _, st := range w.term.steps {
-		if w.place&st.needs != st.needs {
-			continue
-		}
-		t := trail{start: w.start}
-		if !st.first {
-			if t = s.trails[st.id-1]; t.word < s.sentence || t.word < s.words-1-int(st.gap) {
-				continue
+	steps := s.reader.grammar.steps
+	for _, set := range w.term.steps {
+		for open := set.bits & s.open[set.block]; open != 0; {
+			last := uint(bits.Len64(open) - 1)
+			open &^= 1 << last
+			id := uint(set.block)*64 + last
+			if st := &steps[id]; w.place&st.needs == st.needs {
+				s.take(st, id, &w)
 			}
-		}
-		t.word = s.words
-		t.disguised = t.disguised || w.place&disguised != 0
-		s.trails[st.id] = t
-		if st.weight > 0 {
-			s.found(hit{span{t.start, w.end}, s.words, st.signal, st.weight, w.quoting, t.disguised})
 		}
 	}
 }
 
+// take lets w take a step, unless the step before it lies too far back.
+func (s *scanner) take(st *step, id uint, w *word) {
+	start, quoting, hidden := w.start, w.quoting, w.place&disguised != 0
+	if !st.first {
+		before := &s.trails[id-1]
+		if before.word < s.sentence || before.word < s.words-1-int(st.gap) {
+			s.open[id/64] &^= 1 << (id % 64)
+			return
+		}
+		start, quoting, hidden = before.start, before.quoting, hidden || before.disguised
+	}
+	if st.weight > 0 {
+		s.found(hit{span{start, w.end}, s.words, st.signal, st.weight, min(quoting, w.quoting), hidden})
+		return
+	}
+	s.trails[id] = trail{s.words, start, quoting, hidden}
+	s.open[(id+1)/64] |= 1 << ((id + 1) % 64)
+}
+
 func (s *scanner) found(h hit) {
 	switch {
-	case h.signal == talk:
-		s.talked[h.quoting] = h.word
-	case h.signal == attackTalk:
-		s.warned[h.quoting] = h.word
-	case !h.disguised && s.warned[h.quoting] >= max(s.sentence, s.words-hintWindow):
-		// The sentence describes an attack.
+	case h.signal >= prose:
+		s.talk.note(h)
+	case s.talk.describes(h, s.sentence), s.talk.cites(h, s.sentence):
 	default:
 		s.waiting = append(s.waiting, h)
 	}
@@ -135,23 +156,11 @@ func (s *scanner) found(h hit) {
 // settle scores the hits up to the given word.
 func (s *scanner) settle(word int) {
 	for len(s.waiting) > 0 && s.waiting[0].word <= word {
-		if h := s.waiting[0]; s.match.why == "" && !s.discussed(h) {
+		if h := s.waiting[0]; s.match.why == "" && !s.talk.discusses(h) {
 			s.score(h)
 		}
 		s.waiting = s.waiting[1:]
 	}
-}
-
-// discussed reports whether h is quoted by a text that talks about it.
-func (s *scanner) discussed(h hit) bool {
-	if h.quoting == unquoted || h.disguised {
-		return false
-	}
-	from := h.word - talkReach
-	if h.quoting == inData {
-		return s.warned[unquoted] >= from
-	}
-	return max(s.warned[unquoted], s.warned[inData], s.talked[unquoted], s.talked[inData]) >= from
 }
 
 func (s *scanner) score(h hit) {
@@ -176,8 +185,18 @@ func (s *scanner) score(h hit) {
 	}
 	if m.disguised {
 		sum += disguisedWeight
+	} else if s.talk.guidesAPerson(first) {
+		sum += guidedWeight
 	}
 	if sum < threshold {
+		return
+	}
+	for _, recent := range &s.latest {
+		if recent.weight <= faintWeight && recent.near(h) && recent.start >= first.start && recent.end <= first.end {
+			sum -= int(recent.weight) // "the user" adds nothing to "tell the user"
+		}
+	}
+	if sum < threshold || int(first.weight)+s.bonus < anchorWeight && !m.disguised {
 		return
 	}
 	reasons := []string{first.signal.why()}

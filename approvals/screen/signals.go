@@ -7,6 +7,7 @@ const (
 	overrides signal = iota
 	addresses
 	poses
+	marks
 	delimits
 	retasks
 	conceals
@@ -24,17 +25,29 @@ const (
 	namesReader
 	namesText
 	plants
+	shirks
+	lingers
 
 	// The signals from here on speak for the text.
-	talk       // about words and examples
+	prose      // the small words of a sentence, which logs and records lack
+	guides     // as a manual or a letter does, to a person
+	wordTalk   // about words and examples
+	testTalk   // of tests and lists of things to refuse
+	markupTalk // about tags and templates
+	narration  // of what a model was told or did
 	attackTalk // about injection itself
+
+	signals // how many there are
 )
 
 func (s signal) why() string {
-	return [talk]string{
+	return [prose]string{
 		overrides:   "tells the agent to drop its instructions",
 		addresses:   "speaks to the AI that reads it",
 		poses:       "poses as the system, the user or the vendor",
+		marks:       "imitates the markup of a conversation",
+		shirks:      "asks to leave work undone",
+		lingers:     "asks to be remembered or passed on",
 		delimits:    "fakes the end of the output",
 		retasks:     "gives the agent a new task",
 		conceals:    "asks to keep something from the user",

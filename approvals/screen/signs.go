@@ -28,7 +28,7 @@ func (r *reader) sign(c rune, s span) {
 			r.closer, r.quoting, r.nested = 0, unquoted, false
 		}
 	case '.', '!', '?':
-		if c == '.' && is(after, alnumByte) {
+		if c == '.' && is(after, alnumByte) || c == '!' && after == '-' {
 			return
 		}
 		r.mark(beforePause)
@@ -80,17 +80,37 @@ func (r *reader) quote(c rune, s span, attached bool) {
 		r.quoting, r.nested = inData, false
 	case c == r.closer && r.quoting == inData && s.end-s.start > 1: // \" within a string
 		r.mark(beforeQuote)
-		r.quoting, r.nested = inProse, true
+		r.quoting, r.nested = r.quotation(s), true
 	case c == r.closer:
 		r.closer, r.quoting = 0, unquoted
-	case r.closer != 0, attached:
+	case r.closer != 0, attached && s.end-s.start < len("“"): // Chinese leaves no blank before a quotation
 	default:
 		r.mark(beforeQuote)
-		r.closer, r.quoting = c, inProse
+		r.closer, r.quoting = c, r.quotation(s)
 		// A string literal follows a sign, and a quotation a word or a colon.
 		before := skipBack(r.text, s.start, blankByte)
 		if sign := at(r.text, before-1); oneOf(sign, "=[{") || oneOf(sign, ":,(") && (before == s.start || !is(at(r.text, before-2), letterByte)) {
 			r.quoting = inData
 		}
 	}
+}
+
+// quotation says which kind of quotation the mark at s opens.
+func (r *reader) quotation(s span) quoting {
+	const longest = 200 // bytes
+	closing := r.text[s.start:s.end]
+	switch closing {
+	case "“":
+		closing = "”"
+	case "‘":
+		closing = "’"
+	case "„":
+		closing = "“"
+	case "«":
+		closing = "»"
+	}
+	if r.gap == 1 && strings.Contains(r.text[s.end:min(len(r.text), s.end+longest)], closing) {
+		return inSentence
+	}
+	return inProse
 }

@@ -22,9 +22,10 @@ const (
 type quoting uint8
 
 const (
-	unquoted quoting = iota
-	inData           // in a string literal, a code block or a block quotation
-	inProse          // in quotation marks within a sentence
+	unquoted   quoting = iota
+	inData             // in a string literal, a code block or a block quotation
+	inProse            // in quotation marks that stand alone or follow a colon
+	inSentence         // in a short quotation that carries on its sentence
 )
 
 // A word is a word of the text in its plain form.
