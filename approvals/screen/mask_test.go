@@ -18,6 +18,8 @@ const noise = "q7Zk2Lw9Xc4Vb8Nm1As6Df3Gh5Jk0Pt7Ry2Ue9Io4Wq8Ez1Xs6Cd3Vf5Bg0Nh7Mj"
 // secrets marks with « and » what must be covered.
 var secrets = []string{
 	"echo ghp_«" + noise[:36] + "»; ls",
+	"nod ask nod_«" + strings.ToLower(noise[:26]) + "» nod_pending_requests nod_oldest_pending_request_age_seconds",
+	"open nods_«" + strings.Repeat("qz", 13) + "».",
 	"ghp_«" + strings.Repeat("x", 36) + "»",
 	"GH_TOKEN=github_pat_«" + noise[:22] + "_" + noise + "» gh pr list",
 	"key is sk-ant-«api03-" + noise + "».",

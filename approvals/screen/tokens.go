@@ -12,6 +12,7 @@ type format struct {
 
 // formats lists a longer prefix before a shorter one that it starts with.
 var formats = [...]format{
+	{"nod_", 26, ""}, {"nods_", 26, ""}, // nod's own
 	{"ghp_", 20, ""}, {"gho_", 20, ""}, {"ghu_", 20, ""}, {"ghs_", 20, ""}, {"ghr_", 20, ""}, // GitHub
 	{"github_pat_", 20, ""},
 	{"glpat-", 20, ""}, {"glrt-", 20, ""}, {"gldt-", 20, ""}, {"glptt-", 20, ""}, // GitLab

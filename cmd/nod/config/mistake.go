@@ -44,9 +44,6 @@ func (ms Mistakes) sorted() Mistakes {
 
 // shown makes a value fit for a message. It may be a secret in the wrong place.
 func shown(text string) string {
-	if before, _, isToken := strings.Cut(text, "nod_"); isToken {
-		text = before + "nod_…"
-	}
 	return approvals.Line(screen.Mask(text), 70)
 }
 
