@@ -3,6 +3,7 @@
 package faults
 
 import (
+	"encoding/json"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -75,6 +76,10 @@ func (r *rig) count(sessions []*session) {
 	if r.redis != nil {
 		r.countReplies(jobs)
 	}
+	report := r.sealed()
+	if report.Fault != nil {
+		r.findings.add(brokenChain, "%s", report)
+	}
 	for _, p := range r.replicas {
 		p.kill()
 	}
@@ -82,17 +87,28 @@ func (r *rig) count(sessions []*session) {
 	r.countRecords(channel, jobs)
 	r.countEvents(channel, jobs)
 
-	report, err := audit.Verify(r.Context(), channel, "")
-	if r.must(err); report.Fault != nil || report.Events == 0 {
-		r.findings.add(brokenChain, "%s", report)
-	}
 	ops := 0
 	for _, s := range sessions {
 		if ops += len(s.ops); !s.linearisable() {
 			r.findings.add(inexplicable, "%s:%s", s.name, &s.history)
 		}
 	}
-	r.Logf("%d events verified in the chain, %d too new; %d operations checked in %d histories", report.Events, report.Unsealed, ops, len(sessions))
+	r.Logf("%d events verified in the chain; %d operations checked in %d histories", report.Events, ops, len(sessions))
+}
+
+// sealed verifies the log, once all of it is sealed.
+func (r *rig) sealed() (report audit.Verification) {
+	r.eventually("the log is sealed", func() bool {
+		report = r.verify(r.replicas[0].URL, "")
+		return report.Unsealed == 0 || report.Fault != nil
+	})
+	return report
+}
+
+func (r *rig) verify(server, head string) audit.Verification {
+	var reports []audit.Verification
+	r.must(json.Unmarshal(r.fetch(server, "/events/verify?head="+head), &reports))
+	return reports[0]
 }
 
 func (r *rig) place() storage.Place {

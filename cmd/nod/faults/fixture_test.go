@@ -16,7 +16,6 @@ import (
 	"github.com/nod-approvals/nod/adapters/httpapi"
 	"github.com/nod-approvals/nod/approvals"
 	"github.com/nod-approvals/nod/approvals/approvalstest"
-	"github.com/nod-approvals/nod/approvals/audit"
 	"github.com/nod-approvals/nod/approvals/risk"
 	"github.com/nod-approvals/nod/cmd/nod/nodtest"
 	"github.com/nod-approvals/nod/store/redis/redistest"
@@ -159,10 +158,4 @@ func TestOldStoresAreServed(t *testing.T) {
 		r.tap(r.rooms[0], m.Notice, m.Notice.Parts[0], "Resume")
 		r.eventually("the old button has lifted the stop", func() bool { return r.ask(command("halted", "ls")).Status == approvals.Approved })
 	})
-}
-
-func (r *rig) verify(server, head string) audit.Verification {
-	var reports []audit.Verification
-	r.must(json.Unmarshal(r.fetch(server, "/events/verify?head="+head), &reports))
-	return reports[0]
 }

@@ -36,7 +36,7 @@ func TestGuards(t *testing.T) {
 			}
 			found := trial{
 				program: broken, store: (*rig).onRedis, replicas: 2, requests: 2000, sessions: 16,
-				chats: 300 * time.Millisecond, faults: map[fault]int{killReplica: 3},
+				chats: 500 * time.Millisecond, faults: map[fault]int{killReplica: 3},
 			}.run(t)
 			for _, breach := range guard.want {
 				if n := len(found.cases[breach]); n == 0 {

@@ -76,6 +76,7 @@ func (r *rig) freeze(p *replica, meanwhile func()) {
 func (r *rig) troubleChats(ctx context.Context, dice *rand.Rand, every time.Duration) (n int) {
 	for ; pause(ctx, every); n++ {
 		room, call := pick(dice, r.rooms...), pick(dice, chattest.Post, chattest.Post, chattest.Edit, chattest.Find)
+		room.Heal() // or failures would pile up faster than a lane that backs off can meet them
 		switch dice.IntN(8) {
 		case 0:
 			room.Disconnect()
