@@ -9,7 +9,7 @@ import (
 )
 
 // keepPruned prunes now and then, if the channel has a retention.
-func keepPruned(ctx context.Context, c *approvals.Channel, related func(string) []string) error {
+func keepPruned(ctx context.Context, c *approvals.Channel, related Related) error {
 	retention := c.Settings().Retention
 	for retention > 0 {
 		// A failure waits for the next turn, since it must not stop the sealing.
@@ -23,7 +23,7 @@ func keepPruned(ctx context.Context, c *approvals.Channel, related func(string) 
 	return nil
 }
 
-func prune(ctx context.Context, c *approvals.Channel, retention time.Duration, related func(string) []string) error {
+func prune(ctx context.Context, c *approvals.Channel, retention time.Duration, related Related) error {
 	clock, err := c.Store().Get(ctx, c.Name())
 	if err != nil {
 		return err
@@ -38,7 +38,7 @@ func prune(ctx context.Context, c *approvals.Channel, retention time.Duration, r
 		case err != nil:
 			return err
 		case !more:
-			return c.Prune(ctx, before, related)
+			return c.Prune(ctx, before, func(id string) []string { return related(c, id) })
 		}
 	}
 }

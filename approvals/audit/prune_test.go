@@ -15,14 +15,16 @@ import (
 )
 
 // retain runs the audit with a retention, and reports through failed whether pruning has failed.
-func retain(t *testing.T, store approvals.Store, retention time.Duration, opts ...audit.Option) (failed func() bool) {
+func retain(t *testing.T, store approvals.Store, retention time.Duration) (failed func() bool) {
 	settings := approvalstest.Settings()
 	settings.Channels["ops"].Retention = retention
 	var logged complaints
 	service := approvals.New(store, settings, slog.New(slog.NewTextHandler(&logged, nil)))
-	approvalstest.Go(t, func(ctx context.Context) { audit.Run(ctx, service, opts...) })
+	approvalstest.Go(t, func(ctx context.Context) { audit.Run(ctx, service, cardOf) })
 	return logged.Load
 }
+
+func cardOf(_ *approvals.Channel, id string) []string { return []string{"card/" + id} }
 
 type complaints struct{ atomic.Bool }
 
@@ -94,7 +96,7 @@ func TestOldRecordsArePrunedWithTheirRelatives(t *testing.T) {
 	c := still(t, store)
 	old, recent := withdrawn(still(t, pastStore{store})), withdrawn(c)
 
-	retain(t, store, 7*24*time.Hour, audit.WithRelated(func(id string) []string { return []string{"card/" + id} }))
+	retain(t, store, 7*24*time.Hour)
 	approvalstest.Eventually(t, "the old card is gone", func() bool {
 		return must(store.Get(ctx, "ops", "card/"+old))(t).Records[0].Version == ""
 	})

@@ -13,29 +13,18 @@ import (
 // sealDelay lets events gather, so that sealing costs the store one write a second.
 const sealDelay = time.Second
 
-// An Option adjusts Run.
-type Option func(*options)
-
-type options struct{ related func(id string) []string }
-
-// WithRelated names other parts' records of a request or session, which are pruned with it.
-func WithRelated(related func(id string) []string) Option {
-	return func(o *options) { o.related = related }
-}
+// Related names other parts' records of a request, session or stop, which are pruned with it.
+type Related func(c *approvals.Channel, id string) []string
 
 // Run seals every channel's new events, and prunes those that are past the
 // channel's retention, until ctx ends. One replica does so at a time.
-func Run(ctx context.Context, service *approvals.Service, opts ...Option) {
-	o := options{related: func(string) []string { return nil }}
-	for _, opt := range opts {
-		opt(&o)
-	}
+func Run(ctx context.Context, service *approvals.Service, related Related) {
 	service.EachChannel(ctx, func(ctx context.Context, c *approvals.Channel) {
 		// Every write checks what it has read, so a former leader does no harm.
 		c.Lead(ctx, "audit", func(ctx context.Context, _ *approvals.Term) error {
 			group, ctx := errgroup.WithContext(ctx)
 			group.Go(func() error { return keepSealed(ctx, c) })
-			group.Go(func() error { return keepPruned(ctx, c, o.related) })
+			group.Go(func() error { return keepPruned(ctx, c, related) })
 			return group.Wait()
 		})
 	})

@@ -67,7 +67,7 @@ func TestRunSealsAndByDefaultPrunesNothing(t *testing.T) {
 	store := storetest.Bolt(t)
 	fill(t, still(t, store), 0, 10)
 	service, c := approvalstest.Start(t, store, approvalstest.Settings())
-	approvalstest.Go(t, func(ctx context.Context) { audit.Run(ctx, service) })
+	approvalstest.Go(t, func(ctx context.Context) { audit.Run(ctx, service, cardOf) })
 	sealed := func() bool {
 		report := must(audit.Verify(t.Context(), c, ""))(t)
 		if report.Fault != nil || !report.Start.Position.IsZero() {

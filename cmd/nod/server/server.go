@@ -10,7 +10,6 @@ import (
 	"log/slog"
 	"net"
 	"os"
-	"slices"
 	"sync"
 
 	"github.com/nod-approvals/nod/adapters/metrics"
@@ -147,7 +146,7 @@ func (s *server) startWork(ctx context.Context, failed chan<- error) (stop func(
 	work.Go(func() { s.service.Run(workCtx) })
 	work.Go(func() { s.bot.Run(workCtx) })
 	work.Go(func() { s.metrics.Run(workCtx) })
-	work.Go(func() { audit.Run(workCtx, s.service, audit.WithRelated(s.related)) })
+	work.Go(func() { audit.Run(workCtx, s.service, s.bot.Related) })
 	if s.store.Redis != nil {
 		work.Go(func() { queue.Run(workCtx, s.service, s.store.Redis.Client()) })
 	}
@@ -161,12 +160,3 @@ func (s *server) startWork(ctx context.Context, failed chan<- error) (stop func(
 
 // url returns the base of links to the console.
 func (s *server) url() string { return cmp.Or(s.started.URL, config.LocalURL(s.address)) }
-
-func (s *server) related(id string) []string {
-	var keys []string
-	for _, channel := range s.service.Channels() {
-		keys = append(keys, s.bot.Related(channel, id)...)
-	}
-	slices.Sort(keys)
-	return slices.Compact(keys)
-}
