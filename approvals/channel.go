@@ -38,7 +38,7 @@ func (c *Channel) Name() string { return c.name }
 // Settings returns the channel's current settings, which the caller must not change.
 func (c *Channel) Settings() *ChannelSettings { return c.settings.Load() }
 
-// Store returns the store, for parts that keep records of their own in the channel.
+// Store returns the store that all channels share. [Channel.Records] is this one's part of it.
 func (c *Channel) Store() Store { return c.store }
 
 // Log returns a logger that names the channel.

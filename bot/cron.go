@@ -88,8 +88,8 @@ func keepDigest(ctx context.Context, channel *approvals.Channel, schedule cron.S
 	if !changed {
 		return nil
 	}
-	commit.Puts = []approvals.Put{put(tallyKey, t)}
-	if err := channel.Store().Commit(ctx, channel.Name(), commit); !errors.Is(err, approvals.ErrConflict) {
+	commit.Puts = []approvals.Put{approvals.PutJSON(tallyKey, t)}
+	if err := channel.Records().Commit(ctx, commit); !errors.Is(err, approvals.ErrConflict) {
 		return err
 	}
 	return nil // another replica did the same

@@ -78,4 +78,6 @@ func (c *courier) editCards(ctx context.Context, t *task, p post) error {
 }
 
 // digestOf tells messages apart, so that an edit which would change nothing is not sent.
-func digestOf(m Message) string { return approvals.HashToken(string(put("", m).Value))[:16] }
+func digestOf(m Message) string {
+	return approvals.HashToken(string(approvals.PutJSON("", m).Value))[:16]
+}

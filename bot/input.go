@@ -63,7 +63,7 @@ func (c call) claim(ctx context.Context) bool {
 	if c.in.ID == "" || c.in.Action != "" && v != verbStop && v != verbMode && v != verbUndo {
 		return true
 	}
-	first, err := c.channel.Store().Lease(ctx, c.channel.Name(), "input/"+c.in.ID, approvals.NewID(), lastRetry)
+	first, err := c.channel.Records().Lease(ctx, "input/"+c.in.ID, approvals.NewID(), lastRetry)
 	return first || err != nil
 }
 

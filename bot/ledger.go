@@ -224,7 +224,7 @@ func (l *ledger) open(ctx context.Context, v voice) (tasks []task, fresh bool, e
 	}
 	l.savedMark = l.mark
 	for page := (approvals.Range{Index: v.tasksIndex(), Limit: 1000}); ; {
-		members, err := v.channel.Store().Range(ctx, v.channel.Name(), page)
+		members, err := v.channel.Records().Range(ctx, page)
 		if err != nil || len(members) == 0 {
 			return tasks, l.check.Version == "", err
 		}
@@ -245,7 +245,7 @@ func (l *ledger) open(ctx context.Context, v voice) (tasks []task, fresh bool, e
 func (l *ledger) save(ctx context.Context, v voice) error {
 	for _, commit := range l.unsaved(v) {
 		commit.ID, commit.Checks = approvals.NewID(), []approvals.Check{l.check}
-		if err := v.channel.Store().Commit(ctx, v.channel.Name(), commit); err != nil {
+		if err := v.channel.Records().Commit(ctx, commit); err != nil {
 			return err
 		}
 		if n := len(commit.Puts); n > 0 && commit.Puts[n-1].Key == l.check.Key {
@@ -280,12 +280,12 @@ func (l *ledger) unsaved(v voice) []approvals.Commit {
 			main.Deletes = append(main.Deletes, v.postKey(part))
 			continue
 		}
-		main.Puts = append(main.Puts, put(v.postKey(part), p))
+		main.Puts = append(main.Puts, approvals.PutJSON(v.postKey(part), p))
 		if session, ok := strings.CutPrefix(part, panelPart); ok {
-			main.Puts = append(main.Puts, put(v.threadKey(p.ID), session))
+			main.Puts = append(main.Puts, approvals.PutJSON(v.threadKey(p.ID), session))
 		}
 	}
-	main.Puts = append(main.Puts, put(v.bookmarkKey(), l.mark))
+	main.Puts = append(main.Puts, approvals.PutJSON(v.bookmarkKey(), l.mark))
 
 	if len(l.posts) > remembered {
 		maps.DeleteFunc(l.posts, func(part string, _ post) bool { return !l.unsavedPosts[part] })

@@ -2,8 +2,6 @@ package bot
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 
 	"github.com/nod-approvals/nod/approvals"
 )
@@ -51,12 +49,12 @@ func (v voice) posts(ctx context.Context, parts ...string) ([]post, error) {
 	if len(keys) == 0 {
 		return posts, nil
 	}
-	snapshot, err := v.channel.Store().Get(ctx, v.channel.Name(), keys...)
+	records, err := v.channel.Records().Get(ctx, keys...)
 	if err != nil {
 		return nil, err
 	}
-	for i, record := range snapshot.Records {
-		if err := unmarshal(record, &posts[places[i]]); err != nil {
+	for i, record := range records {
+		if posts[places[i]], err = approvals.FromJSON[post](record); err != nil {
 			return nil, err
 		}
 	}
@@ -74,28 +72,10 @@ func (v voice) post(ctx context.Context, part string) (post, error) {
 
 // load reads one record, which is the zero value if it is missing.
 func load[T any](ctx context.Context, channel *approvals.Channel, key string) (v T, _ approvals.Check, _ error) {
-	snapshot, err := channel.Store().Get(ctx, channel.Name(), key)
+	records, err := channel.Records().Get(ctx, key)
 	if err != nil {
 		return v, approvals.Check{}, err
 	}
-	err = unmarshal(snapshot.Records[0], &v)
-	return v, approvals.Check{Key: key, Version: snapshot.Records[0].Version}, err
-}
-
-func unmarshal[T any](record approvals.Record, v *T) error {
-	if record.Version == "" {
-		return nil
-	}
-	if err := json.Unmarshal(record.Value, v); err != nil {
-		return fmt.Errorf("decode stored %T: %w", *v, err)
-	}
-	return nil
-}
-
-func put[T any](key string, v T) approvals.Put {
-	value, err := json.Marshal(v)
-	if err != nil {
-		panic(err) // this package's types all have a JSON form
-	}
-	return approvals.Put{Key: key, Value: value}
+	v, err = approvals.FromJSON[T](records[0])
+	return v, approvals.Check{Key: key, Version: records[0].Version}, err
 }

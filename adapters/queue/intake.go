@@ -89,8 +89,8 @@ func (in *intake) check(ctx context.Context) error {
 			}
 		}
 	}
-	snapshot, err := in.channel.Store().Get(ctx, in.channel.Name())
-	in.broken, in.clock, in.checked = broken, snapshot.Now, time.Now()
+	now, err := in.channel.Records().Now(ctx)
+	in.broken, in.clock, in.checked = broken, now, time.Now()
 	return err
 }
 

@@ -34,12 +34,12 @@ type chain struct {
 // loadChain reads the chain and its last page as of one instant.
 func loadChain(ctx context.Context, c *approvals.Channel) (chain, error) {
 	for page := pageKey(0); ; {
-		snapshot, err := c.Store().Get(ctx, c.Name(), chainKey, page)
+		records, err := c.Records().Get(ctx, chainKey, page)
 		if err != nil {
 			return chain{}, fmt.Errorf("read the audit chain: %w", err)
 		}
-		record := snapshot.Records[0]
-		ch := chain{version: record.Version, last: snapshot.Records[1].Value}
+		record := records[0]
+		ch := chain{version: record.Version, last: records[1].Value}
 		if record.Version != "" && (json.Unmarshal(record.Value, &ch) != nil || ch.Pruned < 0 || ch.Pruned > ch.Sealed) {
 			return chain{}, faultAt(SealsDamaged, approvals.Position{}, "the record of the chain cannot be read")
 		}
@@ -60,11 +60,10 @@ func (ch chain) checkEnd() error {
 }
 
 // commit returns a commit that stores the chain, unless somebody has changed it since it was read.
-func (ch chain) commit() (approvals.Commit, error) {
-	value, err := json.Marshal(ch)
+func (ch chain) commit() approvals.Commit {
 	return approvals.Commit{
 		ID:     approvals.NewID(),
 		Checks: []approvals.Check{{Key: chainKey, Version: ch.version}},
-		Puts:   []approvals.Put{{Key: chainKey, Value: value}},
-	}, err
+		Puts:   []approvals.Put{approvals.PutJSON(chainKey, ch)},
+	}
 }

@@ -24,11 +24,11 @@ func keepPruned(ctx context.Context, c *approvals.Channel, related Related) erro
 }
 
 func prune(ctx context.Context, c *approvals.Channel, retention time.Duration, related Related) error {
-	clock, err := c.Store().Get(ctx, c.Name())
+	now, err := c.Records().Now(ctx)
 	if err != nil {
 		return err
 	}
-	before := clock.Now.Add(-retention)
+	before := now.Add(-retention)
 	if _, err := sealAll(ctx, c); err != nil {
 		return err
 	}
@@ -72,13 +72,10 @@ func trim(ctx context.Context, c *approvals.Channel, before approvals.Position) 
 
 	from := ch.Pruned
 	ch.Start, ch.Pruned = v.link, from+v.events
-	commit, err := ch.commit()
-	if err != nil {
-		return false, err
-	}
+	commit := ch.commit()
 	commit.Trim = justAfter(ch.Start.Position)
 	for page := from / pageMarks; page < ch.Pruned/pageMarks; page++ {
 		commit.Deletes = append(commit.Deletes, pageKey(page*pageMarks))
 	}
-	return more, c.Store().Commit(ctx, c.Name(), commit)
+	return more, c.Records().Commit(ctx, commit)
 }

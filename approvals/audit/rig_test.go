@@ -39,7 +39,7 @@ func check(t testing.TB, err error) {
 func commit(t testing.TB, c *approvals.Channel, change approvals.Commit) {
 	t.Helper()
 	change.ID = approvals.NewID()
-	check(t, c.Store().Commit(t.Context(), c.Name(), change))
+	check(t, c.Records().Commit(t.Context(), change))
 }
 
 var epoch = time.Date(2026, time.March, 1, 0, 0, 0, 0, time.UTC)

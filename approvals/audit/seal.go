@@ -72,14 +72,11 @@ func sealAll(ctx context.Context, c *approvals.Channel) (Link, error) {
 		if err != nil {
 			return Link{}, err
 		}
-		entries, err := c.Store().Read(ctx, c.Name(), approvals.LogRange{After: ch.Head.Position, Limit: readPage})
+		entries, err := c.Records().Read(ctx, approvals.LogRange{After: ch.Head.Position, Limit: readPage})
 		if err != nil || len(entries) == 0 {
 			return ch.Head, err
 		}
-		commit, err := ch.extend(entries)
-		if err == nil {
-			err = c.Store().Commit(ctx, c.Name(), commit)
-		}
+		err = c.Records().Commit(ctx, ch.extend(entries))
 		if !errors.Is(err, approvals.ErrConflict) && (err != nil || len(entries) < readPage) {
 			return ch.Head, err
 		}
@@ -87,7 +84,7 @@ func sealAll(ctx context.Context, c *approvals.Channel) (Link, error) {
 }
 
 // extend seals the entries that follow the head, and returns the commit that stores that.
-func (ch *chain) extend(entries []approvals.Entry) (approvals.Commit, error) {
+func (ch *chain) extend(entries []approvals.Entry) approvals.Commit {
 	// Marks that have gone missing are left blank, for verification to find.
 	page := make([]byte, ch.Sealed%pageMarks*markSize)
 	copy(page, ch.last)
@@ -99,7 +96,7 @@ func (ch *chain) extend(entries []approvals.Entry) (approvals.Commit, error) {
 		}
 		ch.Sealed++
 	}
-	commit, err := ch.commit()
+	commit := ch.commit()
 	commit.Puts = append(commit.Puts, pages...)
-	return commit, err
+	return commit
 }

@@ -16,7 +16,7 @@ const readPage = 1000
 func scan(ctx context.Context, c *approvals.Channel, r approvals.LogRange) iter.Seq2[approvals.Entry, error] {
 	return func(yield func(approvals.Entry, error) bool) {
 		for r.Limit = cmp.Or(r.Limit, readPage); ; r.Limit = readPage {
-			entries, err := c.Store().Read(ctx, c.Name(), r)
+			entries, err := c.Records().Read(ctx, r)
 			if err != nil {
 				yield(approvals.Entry{}, fmt.Errorf("read the log: %w", err))
 				return

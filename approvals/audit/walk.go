@@ -53,8 +53,8 @@ func (w *walk) readPages(ctx context.Context) error {
 	for i := range keys {
 		keys[i] = pageKey(w.number + i*pageMarks)
 	}
-	snapshot, err := w.channel.Store().Get(ctx, w.channel.Name(), keys...)
-	w.pages, w.firstPage = snapshot.Records, w.number/pageMarks
+	pages, err := w.channel.Records().Get(ctx, keys...)
+	w.pages, w.firstPage = pages, w.number/pageMarks
 	return err
 }
 
