@@ -61,3 +61,6 @@ func describeSettings(set *ChannelSettings, agents []string, hash string) string
 	list("rules", rules)
 	return fmt.Sprintf("%stimeout: %s; settings hash: %.12s", &b, Brief(set.Timeout), hash)
 }
+
+// WrittenAtStart reports whether a service writes a record merely by starting.
+func WrittenAtStart(put Put) bool { return put.Key == channelKey }

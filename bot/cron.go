@@ -36,8 +36,6 @@ func runCron(ctx context.Context, channel *approvals.Channel, started time.Time)
 	<-jobs.Stop().Done()
 }
 
-const tallyKey = "digest"
-
 // A tally is the next digest in the making. It is kept up as events arrive, so
 // that a digest costs the same however much has happened.
 type tally struct {

@@ -2,6 +2,7 @@ package bot
 
 import (
 	"context"
+	"strings"
 
 	"github.com/nod-approvals/nod/approvals"
 )
@@ -9,12 +10,22 @@ import (
 // This file is the bot's stored format. Each route has its own records, named
 // for its room, so a channel that moves to another room gets its cards anew.
 
+const (
+	tallyKey     = "digest" // a tally, which all routes share
+	bookmarkName = "bookmark"
+)
+
 func (v voice) prefix() string { return "chat/" + v.name() + "/" + v.room + "/" }
 
-func (v voice) bookmarkKey() string             { return v.prefix() + "bookmark" }
+func (v voice) bookmarkKey() string             { return v.prefix() + bookmarkName }
 func (v voice) postKey(part string) string      { return v.prefix() + "post/" + part }
 func (v voice) threadKey(message string) string { return v.prefix() + "thread/" + message } // holds a session's ID
 func (v voice) tasksIndex() string              { return v.prefix() + "tasks" }
+
+// WrittenAtStart reports whether a bot writes a record merely by starting.
+func WrittenAtStart(put approvals.Put) bool {
+	return put.Key == tallyKey || strings.HasSuffix(put.Key, "/"+bookmarkName)
+}
 
 // A bookmark is how far delivery has read. All that the log up to there calls
 // for is either done or among the stored tasks.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/nod-approvals/nod/approvals"
 )
@@ -13,12 +14,13 @@ import (
 // sealed, and their marks fill numbered pages in that order.
 
 const (
-	chainKey  = "audit/chain" // a chain, as JSON
-	pageMarks = 256           // few, because the last page is rewritten until it is full
+	chainKey   = "audit/chain"  // a chain, as JSON
+	pagePrefix = "audit/marks/" // + a page's number
+	pageMarks  = 256            // few, because the last page is rewritten until it is full
 )
 
 // pageKey names the page that holds the mark of the event with a number.
-func pageKey(event int) string { return "audit/marks/" + strconv.Itoa(event/pageMarks) }
+func pageKey(event int) string { return pagePrefix + strconv.Itoa(event/pageMarks) }
 
 // A chain is the part of the log that is sealed and not yet pruned.
 type chain struct {
@@ -66,4 +68,15 @@ func (ch chain) commit() approvals.Commit {
 		Checks: []approvals.Check{{Key: chainKey, Version: ch.version}},
 		Puts:   []approvals.Put{approvals.PutJSON(chainKey, ch)},
 	}
+}
+
+// WrittenAtStart reports whether [Run] may write a record although nothing has
+// happened in the channel. A pruned chain is not such a record: a stop or mode
+// outlives the events that told of it.
+func WrittenAtStart(put approvals.Put) bool {
+	if put.Key != chainKey {
+		return strings.HasPrefix(put.Key, pagePrefix)
+	}
+	var ch chain
+	return json.Unmarshal(put.Value, &ch) == nil && ch.Pruned == 0
 }

@@ -118,8 +118,7 @@ func (f refill) clear(ctx context.Context) error {
 		return err
 	}
 	for _, channel := range channels {
-		// A trimmed stream would remember its last position, and refuse the older ones.
-		if err := f.store.Redis.Client().Unlink(ctx, "nod:{"+channel+"}:log").Err(); err != nil {
+		if err := f.store.Redis.DropLog(ctx, channel); err != nil {
 			return err
 		}
 		if err := f.store.Dump(ctx, channel, func(found approvals.Commit) error {

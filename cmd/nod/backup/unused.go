@@ -2,13 +2,13 @@ package backup
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/nod-approvals/nod/approvals"
+	"github.com/nod-approvals/nod/approvals/audit"
+	"github.com/nod-approvals/nod/bot"
 	"github.com/nod-approvals/nod/cmd/nod/storage"
 )
 
@@ -65,12 +65,5 @@ func isHistory(entry approvals.Entry) bool {
 
 // isState reports whether a record is more than start-up writes. An unknown one counts.
 func isState(put approvals.Put) bool {
-	switch {
-	case put.Key == "audit/chain": // a stop or mode outlives the events that retention prunes
-		var chain struct{ Pruned int }
-		return json.Unmarshal(put.Value, &chain) != nil || chain.Pruned > 0
-	case put.Key == "channel", put.Key == "digest", strings.HasPrefix(put.Key, "audit/"), strings.HasSuffix(put.Key, "/bookmark"):
-		return false
-	}
-	return true
+	return !approvals.WrittenAtStart(put) && !audit.WrittenAtStart(put) && !bot.WrittenAtStart(put)
 }
