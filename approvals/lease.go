@@ -26,7 +26,7 @@ func (c *Channel) Persist(ctx context.Context, what string, work func(context.Co
 			logged, loggedAt = err.Error(), time.Now()
 			c.log.Error("could not "+what+"; trying again", "error", err)
 		}
-		if !sleep(ctx, 250*time.Millisecond) {
+		if !Sleep(ctx, 250*time.Millisecond) {
 			return
 		}
 	}
@@ -44,7 +44,7 @@ func (t *Term) Over() bool { return !time.Now().Before(*t.until.Load()) }
 func (c *Channel) Lead(ctx context.Context, name string, work func(context.Context, *Term) error) {
 	c.Persist(ctx, "run "+name, func(ctx context.Context) error {
 		for {
-			if err := c.serveTerm(ctx, name, work); err != nil || !sleep(ctx, leaseRetry) {
+			if err := c.serveTerm(ctx, name, work); err != nil || !Sleep(ctx, leaseRetry) {
 				return err
 			}
 		}
@@ -70,7 +70,7 @@ func (c *Channel) serveTerm(ctx context.Context, name string, work func(context.
 	go func() {
 		defer close(renewed)
 		defer end()
-		for sleep(termCtx, leaseRenew) && !term.Over() {
+		for Sleep(termCtx, leaseRenew) && !term.Over() {
 			if held, err := renew(termCtx); !held && err == nil {
 				return
 			}

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 )
 
 // A Service is the engine of one nod process.
@@ -139,15 +138,4 @@ func (s *Service) EachChannel(ctx context.Context, work func(context.Context, *C
 		cancel()
 		wg.Wait()
 	}
-}
-
-// sleep waits for d, and reports whether ctx still lives.
-func sleep(ctx context.Context, d time.Duration) bool {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
-	select {
-	case <-ctx.Done():
-	case <-timer.C:
-	}
-	return ctx.Err() == nil
 }

@@ -30,7 +30,7 @@ func (c *Channel) update(ctx context.Context, f focus, change func(*state) error
 			return nil, err
 		}
 		// Rivals that keep colliding spread out.
-		if !sleep(ctx, rand.N(time.Duration(min(attempt, 50))*100*time.Microsecond+1)) {
+		if !Sleep(ctx, rand.N(time.Duration(min(attempt, 50))*100*time.Microsecond+1)) {
 			return nil, ctx.Err()
 		}
 	}

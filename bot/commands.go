@@ -59,7 +59,7 @@ func (c call) threadSession(ctx context.Context) (string, error) {
 	}
 	session, _, err := load[string](ctx, c.channel, c.threadKey(c.in.Place.Thread))
 	// The thread may be so new that its courier has yet to note it.
-	if session == "" && err == nil && pause(ctx, notedWithin, nil) {
+	if session == "" && err == nil && approvals.Sleep(ctx, notedWithin) {
 		session, _, err = load[string](ctx, c.channel, c.threadKey(c.in.Place.Thread))
 	}
 	return session, err

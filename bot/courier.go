@@ -197,7 +197,7 @@ func (c *courier) watchQuiet(ctx context.Context) error {
 		}
 		c.ledger.add(tasks...)
 		looked = until
-		if !pause(ctx, time.Minute, nil) {
+		if !approvals.Sleep(ctx, time.Minute) {
 			return ctx.Err()
 		}
 	}
@@ -208,7 +208,7 @@ func (c *courier) keepSaved(ctx context.Context, stopped <-chan struct{}) error 
 	for {
 		select {
 		case <-c.ledger.toSave:
-			pause(ctx, saveEvery, nil)
+			approvals.Sleep(ctx, saveEvery)
 		case <-ctx.Done():
 		}
 		last := ctx.Err() != nil
@@ -233,16 +233,4 @@ func (c *courier) backlog() Backlog {
 		backlog.Lag = time.Since(cards.oldest())
 	}
 	return backlog
-}
-
-// pause waits for d, or until woken, and reports whether ctx still lives.
-func pause(ctx context.Context, d time.Duration, woken <-chan struct{}) bool {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-	case <-woken:
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
 }

@@ -59,7 +59,7 @@ func (f fenced) amendIfLate(ctx context.Context, amend func(context.Context) err
 	}
 	f.voice.bot.later(ctx, successorNoted, func(ctx context.Context) {
 		for err := amend(ctx); err != nil && !failed(err, Gone); err = amend(ctx) {
-			if !pause(ctx, time.Second, nil) {
+			if !approvals.Sleep(ctx, time.Second) {
 				f.voice.channel.Log().Warn("could not check a message that was sent late", "chat", f.voice.name(), "error", err)
 				return
 			}

@@ -27,7 +27,11 @@ func (c *courier) work(ctx context.Context, chores []chore, woken chan struct{},
 		tasks, ready := c.pick(order)
 		if len(tasks) == 0 {
 			busy = 0
-			pause(ctx, time.Until(ready), woken)
+			select {
+			case <-time.After(time.Until(ready)):
+			case <-woken:
+			case <-ctx.Done():
+			}
 			continue
 		}
 		if c.term.Over() {
@@ -52,7 +56,7 @@ func (c *courier) work(ctx context.Context, chores []chore, woken chan struct{},
 			if failure.Local {
 				c.ledger.rest(tasks[0], time.Now().Add(wait))
 			} else {
-				pause(ctx, wait, nil)
+				approvals.Sleep(ctx, wait)
 			}
 		}
 	}

@@ -167,13 +167,3 @@ func checkRoom(room string) error {
 func cleanToken(token string) string {
 	return strings.TrimPrefix(strings.TrimSpace(token), "Bot ")
 }
-
-// sleep reports whether d passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/nod-approvals/nod/adapters/discord/discordtest"
+	"github.com/nod-approvals/nod/approvals"
 	"github.com/nod-approvals/nod/bot"
 	"github.com/nod-approvals/nod/bot/chattest"
 )
@@ -106,7 +107,7 @@ func (f *fixture) listenWith(c *Chat, handle handler) (stop func()) {
 func (f *fixture) until(what string, done func() bool) {
 	f.t.Helper()
 	for !done() {
-		if !sleep(f.ctx, 2*time.Millisecond) {
+		if !approvals.Sleep(f.ctx, 2*time.Millisecond) {
 			f.t.Fatal("gave up waiting for", what)
 		}
 	}

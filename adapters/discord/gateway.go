@@ -14,6 +14,7 @@ import (
 	"github.com/bwmarrin/discordgo"
 	"github.com/cenkalti/backoff/v5"
 
+	"github.com/nod-approvals/nod/approvals"
 	"github.com/nod-approvals/nod/bot"
 )
 
@@ -78,7 +79,7 @@ func (c *Chat) Listen(ctx context.Context, handle func(context.Context, bot.Inpu
 func (g *gateway) stayAway(ctx context.Context, d drop, wait time.Duration) bool {
 	if d.next == resume || d.next == identify {
 		g.log.Warn("not connected to Discord", "error", d.err, "retry", wait.Round(time.Millisecond))
-		return sleep(ctx, wait)
+		return approvals.Sleep(ctx, wait)
 	}
 	g.log.Error("Discord's taps cannot reach nod", "error", d.err)
 	var accepted chan struct{}
@@ -91,7 +92,7 @@ func (g *gateway) stayAway(ctx context.Context, d drop, wait time.Duration) bool
 	}
 	select {
 	case <-accepted:
-		return sleep(ctx, wait)
+		return approvals.Sleep(ctx, wait)
 	case <-ctx.Done():
 		return false
 	}
@@ -118,7 +119,7 @@ func (g *gateway) connect(ctx context.Context) drop {
 		err := fmt.Errorf("only %d of today's connections to Discord are left, so the next waits %s", info.SessionStartLimit.Remaining, wait.Round(time.Second))
 		g.setHealth(err)
 		g.log.Warn("not connected to Discord", "error", err)
-		if !sleep(ctx, wait) {
+		if !approvals.Sleep(ctx, wait) {
 			return drop{}
 		}
 	}

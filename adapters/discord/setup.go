@@ -11,6 +11,7 @@ import (
 
 	"github.com/bwmarrin/discordgo"
 
+	"github.com/nod-approvals/nod/approvals"
 	"github.com/nod-approvals/nod/bot"
 )
 
@@ -59,7 +60,7 @@ func (c *Chat) InviteLink(ctx context.Context) (string, error) {
 func (c *Chat) fetch(ctx context.Context, out any, route string, args ...string) *failure {
 	for {
 		err := c.api.get(ctx, out, route, args...)
-		if err == nil || err.Kind != bot.Limited || err.Wait > callTimeout || !sleep(ctx, err.Wait) {
+		if err == nil || err.Kind != bot.Limited || err.Wait > callTimeout || !approvals.Sleep(ctx, err.Wait) {
 			return err
 		}
 	}

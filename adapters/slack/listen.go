@@ -9,6 +9,7 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
+	"github.com/nod-approvals/nod/approvals"
 	"github.com/nod-approvals/nod/bot"
 )
 
@@ -40,7 +41,7 @@ func (c *Chat) Listen(ctx context.Context, handle func(context.Context, bot.Inpu
 	l.tasks.Go(func() { l.introduce(ctx) })
 	for i := range socketCount {
 		l.tasks.Go(func() {
-			if pause(ctx, time.Duration(i)*c.cfg.Stagger) {
+			if approvals.Sleep(ctx, time.Duration(i)*c.cfg.Stagger) {
 				l.stayConnected(ctx)
 			}
 		})
@@ -106,16 +107,7 @@ func (r *retrier) wait(ctx context.Context, err error) bool {
 			r.log.Warn(r.complaint, "err", f)
 		}
 	}
-	return pause(ctx, delay)
-}
-
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
+	return approvals.Sleep(ctx, delay)
 }
 
 // sockets is what Health knows.

@@ -16,8 +16,8 @@ func keepPruned(ctx context.Context, c *approvals.Channel, related Related) erro
 		if err := prune(ctx, c, retention, related); err != nil && ctx.Err() == nil {
 			c.Log().Error("could not prune old records", "error", err)
 		}
-		if err := pause(ctx, min(max(retention/10, time.Second), time.Hour)); err != nil {
-			return err
+		if !approvals.Sleep(ctx, min(max(retention/10, time.Second), time.Hour)) {
+			return ctx.Err()
 		}
 	}
 	return nil

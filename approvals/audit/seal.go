@@ -49,18 +49,10 @@ func keepSealed(ctx context.Context, c *approvals.Channel) error {
 		if _, err := c.Await(ctx, head.Position); err != nil {
 			return err
 		}
-		if err := pause(ctx, sealDelay); err != nil {
-			return err
+		if !approvals.Sleep(ctx, sealDelay) {
+			return ctx.Err()
 		}
 	}
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
-	return ctx.Err()
 }
 
 func sealAll(ctx context.Context, c *approvals.Channel) (Link, error) {
