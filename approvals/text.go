@@ -2,6 +2,7 @@ package approvals
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -77,4 +78,20 @@ func Brief(d time.Duration) string {
 		return pair(seconds/3600, "h", seconds%3600/60, "m")
 	}
 	return pair(seconds/86400, "d", seconds%86400/3600, "h")
+}
+
+// Number writes a count with commas between the thousands.
+func Number(n int) string {
+	if n < 1000 {
+		return strconv.Itoa(n)
+	}
+	return fmt.Sprintf("%s,%03d", Number(n/1000), n%1000)
+}
+
+// Count words a number of things, as in "1 request" and "1,200 requests".
+func Count(n int, thing string) string {
+	if n != 1 {
+		thing += "s"
+	}
+	return Number(n) + " " + thing
 }

@@ -81,3 +81,12 @@ func TestBadAsksNameTheirCause(t *testing.T) {
 }
 
 func big(n int) string { return strings.Repeat("x", n) }
+
+func TestCount(t *testing.T) {
+	t.Parallel()
+	for n, want := range map[int]string{0: "0 files", 1: "1 file", 999: "999 files", 1000: "1,000 files", 1002003: "1,002,003 files"} {
+		if got := Count(n, "file"); got != want {
+			t.Errorf("Count(%d) = %q, want %q", n, got, want)
+		}
+	}
+}

@@ -86,7 +86,7 @@ func (v voice) card(r approvals.Request, size int) Part {
 	body, missing := describe(r, size)
 	part := Part{ID: r.ID, Tone: toneOf(r.Status), Blocks: append([]Block{v.headline(r)}, body...)}
 	if missing > 0 {
-		warning := line(strong(count(missing, "character") + " not shown."))
+		warning := line(strong(approvals.Count(missing, "character") + " not shown."))
 		if r.Status == approvals.Pending {
 			warning = warning.then(plain(" %s opens the whole text first.", yes(r)))
 		}
@@ -182,7 +182,7 @@ func describe(r approvals.Request, size int) (blocks []Block, missing int) {
 		switch {
 		case head == "":
 		case f.boxed && left > 0:
-			blocks = append(blocks, Block{Code: head}, line(plain("⋯ %s left out ⋯", count(left, "character"))), Block{Code: tail})
+			blocks = append(blocks, Block{Code: head}, line(plain("⋯ %s left out ⋯", approvals.Count(left, "character"))), Block{Code: tail})
 		case f.boxed:
 			blocks = append(blocks, Block{Code: head})
 		case left > 0:

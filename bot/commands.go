@@ -106,7 +106,7 @@ func (c call) status(ctx context.Context, session string) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	part := Part{Blocks: []Block{line(strong(c.channel.Name() + ": " + count(overview.Pending, "request") + " waiting")).and(modeMark(overview.Mode)...)}}
+	part := Part{Blocks: []Block{line(strong(c.channel.Name() + ": " + approvals.Count(overview.Pending, "request") + " waiting")).and(modeMark(overview.Mode)...)}}
 	if overview.Stop.On {
 		part.add(line(plain("🛑 "), strong("The whole channel is stopped"), plain(" by ")).then(c.people("", overview.Stop.By)...))
 		part.Buttons = []Button{resumeButton("", overview.Stop)}
@@ -122,7 +122,7 @@ func (c call) status(ctx context.Context, session string) (Reply, error) {
 	usual := func(s approvals.Session) bool { return s.State == approvals.SessionRunning && !s.Mode.Loose() }
 	unusual := slices.DeleteFunc(slices.Clone(sessions), usual)
 	sessions = append(unusual, slices.DeleteFunc(sessions, func(s approvals.Session) bool { return !usual(s) })...)
-	open := Part{Blocks: []Block{line(strong(count(overview.Sessions, "open session")))}}
+	open := Part{Blocks: []Block{line(strong(approvals.Count(overview.Sessions, "open session")))}}
 	for _, s := range sessions[:min(len(sessions), 6)] {
 		open.add(line(sessionName(s)...).and(c.state(s, true)[0].Spans...))
 	}
@@ -144,7 +144,7 @@ func (c call) sessionStatus(ctx context.Context, session string) (Reply, error) 
 	}
 	total := tally[approvals.StageWaiting]
 	waiting, err := c.waiting(ctx, requests, total)
-	heading := line(sessionName(s)...).then(plain(": %s waiting", count(total, "request")))
+	heading := line(sessionName(s)...).then(plain(": %s waiting", approvals.Count(total, "request")))
 	return tell(Part{Blocks: slices.Concat([]Block{heading}, c.state(s, total > 0), waiting)}), err
 }
 

@@ -20,7 +20,7 @@ func (c call) files(ctx context.Context, session string, offset int) (Reply, err
 		return Reply{}, err
 	}
 
-	intro := Part{Blocks: []Block{line(sessionName(s)...).then(plain(" has changed %s", count(len(files), "file")))}}
+	intro := Part{Blocks: []Block{line(sessionName(s)...).then(plain(" has changed %s", approvals.Count(len(files), "file")))}}
 	if len(files) > 0 && s.CanUndo {
 		intro.Buttons = append(intro.Buttons, verbUndo.button("Undo all", Bad, session))
 	} else if len(files) > 0 {
@@ -78,7 +78,7 @@ func (c call) diff(ctx context.Context, session, request string, page int) (Repl
 		return verbDiff.button(label, Neutral, session, request, strconv.Itoa(page))
 	})
 	sheet.Title, sheet.File = "Changes to a file", "changes.diff"
-	heading := line(quotedUpTo(file.Path, 300)).and(plain("the last %d of %s", len(shown), count(len(file.Requests), "edit")))
+	heading := line(quotedUpTo(file.Path, 300)).and(plain("the last %d of %s", len(shown), approvals.Count(len(file.Requests), "edit")))
 	sheet.Intro = append([]Block{heading}, sheet.Intro...)
 	return Reply{Sheet: sheet}, err
 }

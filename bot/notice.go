@@ -70,7 +70,7 @@ func (v voice) stopNotice(ctx context.Context, session string, stop int, quote b
 
 // reminder tells the approvers that pending requests have used half of their time.
 func (v voice) reminder(ctx context.Context, requests []approvals.Request, quote bool) (Message, error) {
-	heading := fmt.Sprintf("Reminder: %s still waiting", count(len(requests), "request"))
+	heading := fmt.Sprintf("Reminder: %s still waiting", approvals.Count(len(requests), "request"))
 	part := Part{ID: reminderPart + requests[0].ID, Tone: Waiting, Blocks: []Block{line(plain("⏰ "), strong(heading))}}
 	m := Message{Alert: heading, Notify: v.approvers(), Topic: requests[0].Agent}
 	if quote {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"strconv"
+
+	"github.com/nod-approvals/nod/approvals"
 )
 
 // rules lists the channel's rules, the newest first, each remembered one with Revoke.
@@ -17,7 +19,7 @@ func (c call) rules(ctx context.Context, offset int) (Reply, error) {
 	}
 	slices.Reverse(rules)
 
-	intro := Part{Blocks: []Block{line(strong(c.channel.Name() + " has " + count(len(rules), "rule")))}}
+	intro := Part{Blocks: []Block{line(strong(c.channel.Name() + " has " + approvals.Count(len(rules), "rule")))}}
 	if len(rules) == 0 {
 		intro.add(line(plain("To add one, choose “Remember a decision” in a card's menu.")))
 	}
@@ -29,7 +31,7 @@ func (c call) rules(ctx context.Context, offset int) (Reply, error) {
 	for _, rule := range rules {
 		part := Part{Blocks: []Block{
 			line(strong(title(string(rule.Effect))+" "), quotedUpTo(rule.What(), 300), plain(" "), quotedUpTo(rule.Where(), 200)),
-			line(plain("Used %s", count(rule.Uses, "time"))),
+			line(plain("Used %s", approvals.Count(rule.Uses, "time"))),
 		}}
 		if rule.Scope != "" {
 			part.Blocks[1] = part.Blocks[1].and(plain("saved by ")).then(c.people("", rule.By)...).and(c.moment(rule.CreatedAt))

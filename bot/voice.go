@@ -3,7 +3,6 @@ package bot
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -135,18 +134,6 @@ func sessionName(s approvals.Session) []Span {
 }
 
 func title(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
-
-// count words a number of things, as in "1 request" and "1,200 requests".
-func count(n int, thing string) string {
-	digits := strconv.Itoa(n)
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	if n == 1 {
-		return digits + " " + thing
-	}
-	return digits + " " + thing + "s"
-}
 
 // say returns a private message of one line.
 func say(spans ...Span) Reply { return tell(Part{Blocks: []Block{line(spans...)}}) }

@@ -28,8 +28,8 @@ var templates = sync.OnceValue(func() *template.Template {
 		"capital":  capital,
 		"spaced":   spaced,
 		"ordinal":  func(index int) int { return index + 1 },
-		"count":    count,
-		"number":   number,
+		"count":    approvals.Count,
+		"number":   approvals.Number,
 		"static":   func(name string) string { return "/static/" + staticVersion() + "/" + name },
 	}).ParseFS(files, "templates/*.html"))
 })

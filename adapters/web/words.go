@@ -1,8 +1,6 @@
 package web
 
 import (
-	"fmt"
-	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -19,22 +17,6 @@ func capital(text string) string {
 
 // sentence makes a sentence of a phrase, such as an error's.
 func sentence(phrase string) string { return capital(strings.TrimSuffix(phrase, ".")) + "." }
-
-// number writes a count with commas between the thousands.
-func number(n int) string {
-	if n < 1000 {
-		return strconv.Itoa(n)
-	}
-	return fmt.Sprintf("%s,%03d", number(n/1000), n%1000)
-}
-
-// count writes a number with its noun.
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return number(n) + " " + noun
-}
 
 // A moment is a time in a channel's zone. The script words it as near or far from now.
 type moment struct{ time.Time }
