@@ -1,6 +1,10 @@
 package client
 
-import "github.com/nod-approvals/nod/approvals"
+import (
+	"net/http"
+
+	"github.com/nod-approvals/nod/approvals"
+)
 
 // What a path may hold in place of a name or an ID.
 const (
@@ -43,6 +47,27 @@ type Problem struct {
 	Detail  string             `json:"detail" doc:"The cause, worded for people."`
 	Code    approvals.Code     `json:"code"`
 	Request *approvals.Request `json:"request,omitempty" doc:"In a conflict over a request: how it stands, and who decided."`
+}
+
+// StatusOf returns the HTTP status with which a server refuses.
+func StatusOf(code approvals.Code) int {
+	switch code {
+	case approvals.Invalid:
+		return http.StatusBadRequest
+	case approvals.Unauthenticated:
+		return http.StatusUnauthorized
+	case approvals.Forbidden:
+		return http.StatusForbidden
+	case approvals.NotFound:
+		return http.StatusNotFound
+	case approvals.Conflict:
+		return http.StatusConflict
+	case approvals.TooLarge:
+		return http.StatusRequestEntityTooLarge
+	case approvals.TooMany:
+		return http.StatusTooManyRequests
+	}
+	return http.StatusServiceUnavailable
 }
 
 // A Resumption is the body of a call that lifts a stop.

@@ -62,7 +62,7 @@ func withWinner(r approvals.Request, err error) (approvals.Request, error) {
 // refuse ends a call that failed.
 func (c *call) refuse(err error) {
 	code := approvals.CodeOf(err)
-	problem := client.Problem{Status: statusOf(code), Code: code, Detail: screen.Mask(err.Error())}
+	problem := client.Problem{Status: client.StatusOf(code), Code: code, Detail: screen.Mask(err.Error())}
 	if lost, ok := errors.AsType[conflict](err); ok {
 		problem.Request = &lost.request
 	}
@@ -90,26 +90,6 @@ func (c *call) refuseMethod(allowed string) error {
 func (c *call) writeProblem(problem client.Problem) {
 	problem.Title = http.StatusText(problem.Status)
 	c.writeJSON(problem.Status, problemType, problem)
-}
-
-func statusOf(code approvals.Code) int {
-	switch code {
-	case approvals.Invalid:
-		return http.StatusBadRequest
-	case approvals.Unauthenticated:
-		return http.StatusUnauthorized
-	case approvals.Forbidden:
-		return http.StatusForbidden
-	case approvals.NotFound:
-		return http.StatusNotFound
-	case approvals.Conflict:
-		return http.StatusConflict
-	case approvals.TooLarge:
-		return http.StatusRequestEntityTooLarge
-	case approvals.TooMany:
-		return http.StatusTooManyRequests
-	}
-	return http.StatusServiceUnavailable
 }
 
 // list returns a page whose items are never null.

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/nod-approvals/nod/adapters/client"
 	"github.com/nod-approvals/nod/approvals"
 )
 
@@ -138,34 +139,35 @@ func (v *visit) fail(err error) {
 		v.w.WriteHeader(http.StatusServiceUnavailable)
 		return
 	}
-	status, title := describe(err)
-	message := err.Error()
+	code := approvals.CodeOf(err)
+	status, message := client.StatusOf(code), err.Error()
 	if status == http.StatusServiceUnavailable {
 		v.Log.Error("the console could not serve a request", "route", v.r.Pattern, "error", err)
 		message = "nod's store did not answer, and the server's log says why. Try again in a moment"
 	}
 
-	if v.r.Method == http.MethodPost || v.write(status, "error", page[string]{frame{Title: title}, message}) != nil {
+	if v.r.Method == http.MethodPost || v.write(status, "error", page[string]{frame{Title: titleOf(code)}, message}) != nil {
 		v.send(status, sentence(message))
 	}
 }
 
-func describe(err error) (status int, title string) {
-	switch approvals.CodeOf(err) {
+// titleOf heads the page of a refusal.
+func titleOf(code approvals.Code) string {
+	switch code {
 	case approvals.Invalid:
-		return http.StatusBadRequest, "That did not work"
+		return "That did not work"
 	case approvals.TooLarge:
-		return http.StatusRequestEntityTooLarge, "Too large"
+		return "Too large"
 	case approvals.TooMany:
-		return http.StatusTooManyRequests, "Too many"
+		return "Too many"
 	case approvals.Unauthenticated:
-		return http.StatusUnauthorized, "Not signed in"
+		return "Not signed in"
 	case approvals.Forbidden:
-		return http.StatusForbidden, "Not allowed"
+		return "Not allowed"
 	case approvals.NotFound:
-		return http.StatusNotFound, "Not found"
+		return "Not found"
 	case approvals.Conflict:
-		return http.StatusConflict, "Something came first"
+		return "Something came first"
 	}
-	return http.StatusServiceUnavailable, "Unavailable"
+	return "Unavailable"
 }
