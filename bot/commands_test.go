@@ -162,6 +162,9 @@ func TestHistoryIsPagedAndFiltered(t *testing.T) {
 		}
 		r.command(viewer, "", "history mail-bot", "Nothing matches")
 		r.command(viewer, "", "history 2020-01-01", "Nothing matches")
+		r.command(viewer, "", "history 2020-01", "Nothing matches")
+		r.command(viewer, "", "history since 2020-01", "t19")
+		r.command(viewer, "", "history week", "t19")
 		r.command(viewer, "", "history lately", "no agent, person, outcome or period")
 		only := r.ask(command("t", "make only"))
 		thread := r.card(only).Thread

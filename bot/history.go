@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/nod-approvals/nod/approvals"
+	"github.com/nod-approvals/nod/approvals/audit"
 )
 
 const historyPage = 8
@@ -83,27 +84,16 @@ func (c call) personNamed(word string) string {
 	return strings.TrimPrefix(word, "@")
 }
 
-// parsePeriod reads a duration back from now, or a day in now's zone.
+// parsePeriod reads a period in now's zone. One that is only an instant, such as 7d, has no end.
 func parsePeriod(word string, now time.Time) (since, until time.Time, ok bool) {
-	day := func(t time.Time) (time.Time, time.Time, bool) {
-		start := time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, now.Location())
-		return start, start.AddDate(0, 0, 1), true
-	}
-	switch word {
-	case "today":
-		return day(now)
-	case "yesterday":
-		return day(now.AddDate(0, 0, -1))
-	case "week":
+	if word == "week" {
 		word = "7d"
 	}
-	if d, err := approvals.ParseDuration(word); err == nil {
-		return now.Add(-d), time.Time{}, true
+	since, until, err := audit.ParsePeriod(word, now)
+	if until.Equal(since) {
+		until = time.Time{}
 	}
-	if t, err := time.Parse(time.DateOnly, word); err == nil {
-		return day(t)
-	}
-	return since, until, false
+	return since, until, err == nil
 }
 
 func (c call) showHistory(ctx context.Context, f approvals.Filter, after string) (Reply, error) {
