@@ -180,7 +180,6 @@ func (s *shell) applyRule(c *call, r *rule, operands []word) {
 	if len(operands) == 0 && (use == useTree || use == useNames) {
 		operands = []word{{text: "."}}
 	}
-	s.forged = s.forged || s.feeding && r.has(traitForges)
 	for i, w := range operands {
 		w.glob = w.glob || c.name == "git" && hasGlob(w.text) // git expands quoted ones itself
 		v.add(s.useOperand(w, use))
@@ -284,9 +283,9 @@ func (s *shell) applyTraits(c *call) {
 		c.mustAsk = "acts on nod itself"
 	}
 	if s.feeding && !s.forged {
-		s.forged = p.has(traitForges) || c.class != Read || slices.ContainsFunc(args, func(w word) bool {
+		s.forged = !c.onlyLists() || c.class != Read || slices.ContainsFunc(args, func(w word) bool {
 			return s.mayBeAnything(w) || p.operands == useNames && w.text != "" && holdsCredentials(s.place.resolve(s.cwd(), w.text), w.glob)
-		}) || c.name == "echo" && (hasFlag(join(c.operands)) || len(c.flags) > 0 && !c.hasFlag("-n"))
+		})
 	}
 }
 

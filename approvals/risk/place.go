@@ -145,6 +145,8 @@ func (p *place) judge(file string, glob bool, how access) (v verdict) {
 		v = verdict{class: Impact, why: "reads credentials in " + p.show(file), guarded: true}
 	case how == writing && m&(startup|hooks|ownFile|ownParent) != 0:
 		v = verdict{class: Impact, why: "changes " + p.show(file) + ", which decides what runs later", guarded: true}
+	case m&exports != 0:
+		v = verdict{class: Impact, why: "reads " + p.show(file) + ", which often sets credentials", guarded: true}
 	case how == writing && !p.inside(file):
 		v.raise(Impact, "writes outside the workspace: "+p.show(file))
 	case how == writing:

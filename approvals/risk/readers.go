@@ -84,7 +84,6 @@ func (s *shell) variableNames(c *call) bool {
 			c.add(s.assign(w.text, word{text: listed}, false))
 		}
 	}
-	s.forged = s.forged || s.feeding && c.name == "printf"
 	return c.name == "test" || c.name == "["
 }
 
@@ -158,7 +157,11 @@ func (s *shell) findFiles(c *call) bool {
 		switch arg := args[i].text; {
 		case arg == "-delete":
 			c.raise(Destructive, "deletes the files that it finds")
+			first := len(s.parts)
 			s.runOnFound(c, []word{{text: "rm"}, {text: "{}"}}, roots, names)
+			for _, rm := range s.parts[first:] { // they are there for rules to match
+				rm.why = c.why
+			}
 		case among("-fprint* -fls", arg):
 			c.add(s.touch(next, writing))
 		case among("-name -iname -path -ipath -wholename", arg) && (i == 0 || !among("! -not", args[i-1].text)):
@@ -251,8 +254,11 @@ func (s *shell) tar(c *call) bool {
 func (s *shell) jq(c *call) bool {
 	// --arg takes two words, so the filter may be any operand. In {env: 1} it is only a key.
 	for _, w := range c.operands {
-		for t := range tokens(strings.ReplaceAll(strings.ReplaceAll(w.text, "//", " "), "env:", ""), "_.$/-") {
-			if among("env env.* $ENV $ENV.* strenv envsubst load load_str load_xml load_props load_base64 strload", t) {
+		if among("*.json *.jsonl *.yaml *.yml", w.text) && slices.Contains(slices.Collect(tokens(w.text, "_./-")), w.text) {
+			continue // a plain file name, such as config/test-env.json
+		}
+		for t := range tokens(strings.ReplaceAll(w.text, "env:", ""), "_.") {
+			if among("env env.* ENV ENV.* import include strenv envsubst load load_str load_xml load_props load_base64 strload", t) {
 				c.raise(Impact, c.name+" reads the environment or other files")
 			}
 		}

@@ -14,6 +14,7 @@ const (
 	secret                     // a credential
 	suspect                    // named like a credential; source code and examples are let off
 	startup                    // makes code run later
+	exports                    // sets up a shell, often with tokens
 	hooks                      // an agent's hook settings
 	ownFile                    // nod's own
 	ownParent                  // replacing or removing it takes one of the last two along
@@ -44,10 +45,10 @@ var sensitiveNames = [...]struct {
 		credentials$ credentials.*$ *-credentials.*$ *_credentials.*$ service-account*.json$ serviceaccount*.json$ client_secret*$ *-key.json$
 		token$ .token$ token.txt$ token.json$ auth.json$ oauth.json$ password.txt$ passwords.*$ api_key*$ apikey*$ private_key*$`},
 	{startup, `.git .husky .githooks .gitconfig .gitmodules .config/git .pre-commit-config.yaml lefthook.yml .lefthook.yml .hg/hgrc
-		.bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv .zprofile .zlogin .config/fish *profile.ps1
-		.vimrc .exrc .nvim.lua .tmux.conf .ripgreprc .config/autostart .config/systemd library/launchagents sitecustomize.py usercustomize.py *.pth
+		.bash_logout .bash_aliases .vimrc .exrc .nvim.lua .tmux.conf .ripgreprc .config/autostart .config/systemd library/launchagents sitecustomize.py usercustomize.py *.pth
 		.vscode/tasks.json .vscode/settings.json .vscode/mcp.json .devcontainer .github/workflows .gitlab-ci.yml .circleci .cargo/config.toml
 		.mcp.json .claude/agents .claude/commands .claude/skills .claude/plugins .cursor/mcp.json .gemini/extensions .codex/rules`},
+	{startup | exports, `.bashrc .bash_profile .bash_login .profile .zshrc .zshenv .zprofile .zlogin .config/fish *profile.ps1 etc/environment`},
 	{hooks, `.claude/settings.json .claude/settings.local.json .claude/hooks managed-settings.json .codex/hooks.json .codex/config.toml
 		.gemini/settings.json .qwen/settings.json .qoder/settings.json .qoder/settings.local.json .copilot/hooks .copilot/config.json
 		.github/hooks .cursor/hooks.json .zcode/config.json .zcode/cli/config.json .opencode/plugins opencode/plugins opencode.json`},

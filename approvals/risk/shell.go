@@ -64,7 +64,26 @@ func judgeCommand(p *place, dir, command string) (v verdict, parts []*part) {
 		v.add(part.verdict)
 	}
 	v.raise(Read, onlyReads)
+	if v.class.Above(Change) && !s.overLimit {
+		v.why = allReasons(v, s.parts)
+	}
 	return v, s.parts
+}
+
+// allReasons adds what the other parts of the same class do, so that a mild reason does not hide a grave one.
+func allReasons(v verdict, parts []*part) string {
+	const maxBytes = 200
+	why := v.why
+	for _, p := range parts {
+		if p.class != v.class || strings.Contains("; "+why+"; ", "; "+p.why+"; ") {
+			continue
+		}
+		if len(why)+len(p.why) > maxBytes {
+			return why + "; and more"
+		}
+		why += "; " + p.why
+	}
+	return why
 }
 
 const (

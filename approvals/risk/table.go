@@ -81,13 +81,12 @@ const (
 	traitShell                     // it runs shell code
 	traitScript                    // it runs code in another language
 	traitQuery                     // it sends its arguments and input to a database
-	traitForges                    // it can print any text
 	traitHelps                     // --help or -h after any subcommands prints their usage
 	traitOrdered                   // its flags end at the first operand
 	traitExact                     // no wider pattern is offered for it
 )
 
-var traitNames = [...]string{"pattern", "long", "verbs", "tasks", "wraps", "joins", "shell", "script", "query", "forges", "helps", "ordered", "exact"}
+var traitNames = [...]string{"pattern", "long", "verbs", "tasks", "wraps", "joins", "shell", "script", "query", "helps", "ordered", "exact"}
 
 func (r *rule) has(t trait) bool { return r.traits&t != 0 }
 

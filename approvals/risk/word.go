@@ -10,7 +10,7 @@ import (
 
 // Holes stand in a word for text that is only known when the command runs.
 const (
-	anything = "\x00" // from the environment, a file or a decoder: it may be a flag, or name a credential
+	anything = "\x00" // from the environment, a file or most programs: it may be a flag, or name a credential
 	listed   = "\x01" // names and numbers that a program such as find or git printed
 )
 
@@ -230,7 +230,7 @@ func (s *shell) mayBeAnything(w word) bool {
 		return true
 	}
 	for field := range strings.FieldsSeq(w.text) {
-		if s.place.marks(field, true)&(vault|secret|ownFile) != 0 {
+		if s.place.marks(field, true)&(vault|secret|exports|ownFile) != 0 {
 			return true
 		}
 	}
