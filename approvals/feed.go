@@ -140,23 +140,25 @@ func (f *feed) watch(keys []string) (woken chan struct{}, stop func()) {
 
 // watch calls look now and after each event for one of the keys, until it is
 // done or patience runs out. It watches before it looks, so it misses nothing.
-func watch[T any](ctx context.Context, c *Channel, patience time.Duration, keys []string, look func() (_ T, done bool, _ error)) (T, error) {
+func (c *Channel) watch(ctx context.Context, patience time.Duration, keys []string, look func(last bool) (done bool, _ error)) error {
+	if patience <= 0 {
+		_, err := look(true)
+		return err
+	}
 	woken, stop := c.feed.watch(keys)
 	defer stop()
 	timer := time.NewTimer(patience)
 	defer timer.Stop()
-	for last := patience <= 0; ; {
-		v, done, err := look()
-		if done || last || err != nil {
-			return v, err
+	for last := false; ; {
+		if done, err := look(last); done || last || err != nil {
+			return err
 		}
 		select {
 		case <-woken:
 		case <-timer.C:
 			last = true
 		case <-ctx.Done():
-			var none T // not v, which would keep a large action in memory for the whole wait
-			return none, ctx.Err()
+			return ctx.Err()
 		}
 	}
 }

@@ -92,20 +92,25 @@ func (c *Channel) Get(ctx context.Context, by Actor, id string) (Request, error)
 }
 
 // Wait is Get, but first waits up to patience for the request to settle.
-func (c *Channel) Wait(ctx context.Context, by Actor, id string, patience time.Duration) (Request, error) {
+func (c *Channel) Wait(ctx context.Context, by Actor, id string, patience time.Duration) (r Request, err error) {
 	if err := c.authorizeReader(ctx, by); err != nil {
-		return Request{}, err
+		return r, err
 	}
 	waited := false
-	return watch(ctx, c, patience, []string{id}, func() (Request, bool, error) {
+	err = c.watch(ctx, patience, []string{id}, func(last bool) (done bool, err error) {
 		// An outcome is final, and one that came during this wait is news enough of its session.
 		if d, ok := c.recall(focus{requests: []string{id}}); ok && waited && d.requests[0].Status != Pending {
-			return d.view(d.requests[0]), true, nil
+			r = d.view(d.requests[0])
+			return true, nil
 		}
-		r, err := c.updateRequest(ctx, by, c.update, id, func(*state, *Request) error { return nil })
-		waited = true
-		return r, r.Status != Pending, err
+		r, err = c.updateRequest(ctx, by, c.update, id, func(*state, *Request) error { return nil })
+		if waited = true; err == nil && r.Status == Pending && !last {
+			r = Request{} // its data may be large, and the wait long
+			return false, nil
+		}
+		return true, err
 	})
+	return r, err
 }
 
 // Find returns the request that one of the agent's keys names.

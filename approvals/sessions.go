@@ -56,14 +56,15 @@ func (c *Channel) Session(ctx context.Context, id string) (Session, error) {
 
 // WaitSession returns a session to its agent, or to a person who may view the
 // channel. While its Version is the given one, it first waits up to patience.
-func (c *Channel) WaitSession(ctx context.Context, by Actor, id, version string, patience time.Duration) (Session, error) {
+func (c *Channel) WaitSession(ctx context.Context, by Actor, id, version string, patience time.Duration) (s Session, err error) {
 	if err := c.authorizeReader(ctx, by); err != nil {
-		return Session{}, err
+		return s, err
 	}
-	return watch(ctx, c, patience, []string{id, wholeChannel}, func() (Session, bool, error) {
-		session, err := c.updateSession(ctx, by, id, unchanged)
-		return session, session.Version != version, err
+	err = c.watch(ctx, patience, []string{id, wholeChannel}, func(bool) (done bool, err error) {
+		s, err = c.updateSession(ctx, by, id, unchanged)
+		return s.Version != version, err
 	})
+	return s, err
 }
 
 // StopSession is Stop All: it stops what the session has pending, and all that

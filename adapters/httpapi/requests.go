@@ -15,7 +15,7 @@ func requestRoutes() []route {
 	settled := []parameter{waitUntil("the request settles")}
 	return []route{
 		post(channelPath+"/requests", about{"ask", agents, "Ask whether an action may run", settled}, ask),
-		get(requestPath, about{"getRequest", readers, "Read a request, or wait for its outcome", settled}, onRequest(getRequest)),
+		get(requestPath, about{"getRequest", readers, "Read a request, or wait for its outcome", settled}, getRequest),
 		post(requestPath+"/result", about{"report", agents, "Report how an approved action went, and have its output screened",
 			[]parameter{waitUntil("the session is no longer paused")}}, toRequest(report)),
 		post(requestPath+"/withdraw", about{"withdraw", agents, "Take back a pending request", nil}, toRequest(withdraw)),
@@ -31,18 +31,7 @@ func requestRoutes() []route {
 	}
 }
 
-// onRequest hands a handler the ID of the request in the path.
-func onRequest(handle func(*call, string) (approvals.Request, error)) func(*call) (approvals.Request, error) {
-	return func(c *call) (approvals.Request, error) {
-		id, err := c.requestID()
-		if err != nil {
-			return approvals.Request{}, err
-		}
-		return withWinner(handle(c, id))
-	}
-}
-
-// toRequest is onRequest for a call with a body.
+// toRequest hands a handler the ID of the request in the path.
 func toRequest[In any](handle func(*call, string, In) (approvals.Request, error)) func(*call, In) (approvals.Request, error) {
 	return func(c *call, in In) (approvals.Request, error) {
 		id, err := c.requestID()
@@ -53,17 +42,34 @@ func toRequest[In any](handle func(*call, string, In) (approvals.Request, error)
 	}
 }
 
-func ask(c *call, ask approvals.Ask) (approvals.Request, error) {
-	r, err := c.channel.Ask(c.ctx, c.by, ask)
+// ask and getRequest may wait for hours, thousands at once. They pass requests
+// by pointer, which halves the stack that each of them holds.
+func ask(c *call, ask approvals.Ask) (*approvals.Request, error) {
+	r, err := c.submit(&ask)
 	if err != nil || r.Status != approvals.Pending || c.patience == 0 {
 		return r, err
 	}
-	return getRequest(c, r.ID)
+	return c.awaitRequest(r.ID)
 }
 
-func getRequest(c *call, id string) (approvals.Request, error) {
-	return await(c, func(ctx context.Context, patience time.Duration) (approvals.Request, error) {
-		return c.channel.Wait(ctx, c.by, id, patience)
+//go:noinline
+func (c *call) submit(ask *approvals.Ask) (*approvals.Request, error) {
+	r, err := c.channel.Ask(c.ctx, c.by, *ask)
+	return &r, err
+}
+
+func getRequest(c *call) (*approvals.Request, error) {
+	id, err := c.requestID()
+	if err != nil {
+		return nil, err
+	}
+	return c.awaitRequest(id)
+}
+
+func (c *call) awaitRequest(id string) (*approvals.Request, error) {
+	return await(c, func(ctx context.Context, patience time.Duration) (*approvals.Request, error) {
+		r, err := c.channel.Wait(ctx, c.by, id, patience)
+		return &r, err
 	})
 }
 

@@ -50,6 +50,7 @@ type server struct {
 
 // Run serves until ctx ends.
 func Run(ctx context.Context, opts Options) error {
+	defer tuneCollector()()
 	s := &server{Options: opts}
 	cfg, err := s.load()
 	if err != nil {
