@@ -5,6 +5,7 @@ package faults
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -17,16 +18,18 @@ import (
 func TestGuards(t *testing.T) {
 	t.Parallel()
 	for name, guard := range map[string]struct {
-		file, old, new string
-		want           []breach
+		file  string
+		edits []string // old, new, old, new…
+		want  []breach
 	}{
-		"no version checks":           {"approvals/update.go", "Checks: d.checks(), ", "", []breach{twoOutcomes, inexplicable}},
-		"no stop check":               {"approvals/machine_policy.go", "if s.stopped() {", "if false {", []breach{afterStop, inexplicable}},
-		"no look-up before reposting": {"bot/doubts.go", "(-chatSkew), doubtful", "(-chatSkew), doubtful && false", []breach{secondCard}},
+		// The records in memory go too: unchecked, they leave nod too broken to finish a trial.
+		"no version checks":           {"approvals/update.go", []string{"Checks: d.checks(), ", "", "c.recall(f)", "&draft{}, false"}, []breach{twoOutcomes, inexplicable}},
+		"no stop check":               {"approvals/machine_policy.go", []string{"if s.stopped() {", "if false {"}, []breach{afterStop, inexplicable}},
+		"no look-up before reposting": {"bot/doubts.go", []string{"(-chatSkew), doubtful", "(-chatSkew), doubtful && false"}, []breach{secondCard}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			overlay := patch(t, guard.file, guard.old, guard.new)
+			overlay := patch(t, guard.file, guard.edits)
 			if !*full {
 				return // it is enough that the patch still applies
 			}
@@ -36,7 +39,7 @@ func TestGuards(t *testing.T) {
 			}
 			found := trial{
 				program: broken, store: (*rig).onRedis, replicas: 2, requests: 2000, sessions: 16,
-				chats: 500 * time.Millisecond, faults: map[fault]int{killReplica: 3},
+				chats: 300 * time.Millisecond, faults: map[fault]int{killReplica: 3},
 			}.run(t)
 			for _, breach := range guard.want {
 				if n := len(found.cases[breach]); n == 0 {
@@ -50,19 +53,21 @@ func TestGuards(t *testing.T) {
 }
 
 // patch returns a file for go build -overlay that replaces some text in one of the module's files.
-func patch(t *testing.T, file, old, replacement string) string {
+func patch(t *testing.T, file string, edits []string) string {
 	path, err := filepath.Abs(filepath.Join("../../..", file))
 	if err != nil {
 		t.Fatal(err)
 	}
 	source, err := os.ReadFile(path)
-	if n := strings.Count(string(source), old); n != 1 {
-		t.Fatalf("%s has %q %d times (%v); bring this test up to date", file, old, n, err)
+	for edit := range slices.Chunk(edits, 2) {
+		if n := strings.Count(string(source), edit[0]); n != 1 {
+			t.Fatalf("%s has %q %d times (%v); bring this test up to date", file, edit[0], n, err)
+		}
 	}
 	dir := t.TempDir()
 	patched, overlay := filepath.Join(dir, "patched.go"), filepath.Join(dir, "overlay.json")
 	for name, text := range map[string]string{
-		patched: strings.Replace(string(source), old, replacement, 1),
+		patched: strings.NewReplacer(edits...).Replace(string(source)),
 		overlay: encode(map[string]map[string]string{"Replace": {path: patched}}),
 	} {
 		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
