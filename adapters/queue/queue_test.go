@@ -62,6 +62,7 @@ func TestRetriesWithOneKeyAreOneRequest(t *testing.T) {
 func TestBrokenEntriesAreAnsweredAndBlockNothing(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
+	patient := agent{t, r.rdb.(*redis.Client).WithTimeout(time.Minute), r.name} // 64 MiB can take a while
 	entries := map[string]string{r.add("*", "jsn", deploy): "no field named json", r.add("*", "json", deploy, "timeout", "1m"): `"timeout"`}
 	for body, cause := range map[string]string{
 		``:                   "ends too early",
@@ -82,7 +83,7 @@ func TestBrokenEntriesAreAnsweredAndBlockNothing(t *testing.T) {
 		`{"type":"end"}`:                                                              "needs the name",
 		`{"type":"end","session":"never"}`:                                            "no session",
 	} {
-		entries[r.post(body)] = cause
+		entries[patient.post(body)] = cause
 	}
 	good := r.post(harmless)
 	r.serve()
