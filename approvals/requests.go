@@ -18,15 +18,15 @@ func (c *Channel) Ask(ctx context.Context, by Actor, ask Ask) (Request, error) {
 	return c.ask(ctx, by, ask)
 }
 
-// TestAgent is the agent behind test requests. No configured agent can have its name.
-const TestAgent = "nod.test"
+// testAgent is the agent behind test requests. No configured agent can have its name.
+const testAgent = "nod.test"
 
 // AskTest makes a harmless request in an approver's name, to show what a card is like.
 func (c *Channel) AskTest(ctx context.Context, by Actor) (Request, error) {
 	if err := c.Permit(ctx, by, Attempt{What: "send a test request"}); err != nil {
 		return Request{}, err
 	}
-	return c.ask(ctx, AgentActor(TestAgent), Ask{Confirm: true, Timeout: "10m", Action: Action{
+	return c.ask(ctx, AgentActor(testAgent), Ask{Confirm: true, Timeout: "10m", Action: Action{
 		Summary: "A test request",
 		Reason:  "Sent by " + by.Name + ". Nothing runs, whichever button you tap.",
 	}})

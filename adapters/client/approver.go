@@ -49,12 +49,6 @@ func (c *Client) Timeline(ctx context.Context, session string) iter.Seq2[approva
 	return pages[approvals.Request](ctx, c, c.sessionPath(session)+"/timeline", url.Values{})
 }
 
-// ChangedFiles lists the files that a session has edited.
-func (c *Client) ChangedFiles(ctx context.Context, session string) ([]approvals.ChangedFile, error) {
-	list, err := get[List[approvals.ChangedFile]](ctx, c, c.sessionPath(session)+"/files", nil)
-	return list.Items, err
-}
-
 // pages fetches a list as far as the caller reads it. An error is its last item.
 func pages[T any](ctx context.Context, c *Client, path string, query url.Values) iter.Seq2[T, error] {
 	query.Set("limit", "250")
@@ -117,11 +111,6 @@ func (c *Client) Resume(ctx context.Context, stop int) (approvals.Overview, erro
 // SetMode changes the channel's mode.
 func (c *Client) SetMode(ctx context.Context, mode approvals.Mode) (approvals.Overview, error) {
 	return post[approvals.Overview](ctx, c, c.channel+"/mode", ModeChange{mode})
-}
-
-// AskTest makes a harmless request, to show what a card is like.
-func (c *Client) AskTest(ctx context.Context) (approvals.Request, error) {
-	return post[approvals.Request](ctx, c, c.channel+"/test", struct{}{})
 }
 
 // Rules lists the configuration's rules and then the remembered ones.

@@ -79,11 +79,6 @@ func New(opts Options) (*Client, error) {
 // Close drops the client's idle connections.
 func (c *Client) Close() { c.http.CloseIdleConnections() }
 
-// Me returns who holds the token, and the channels that it may use.
-func (c *Client) Me(ctx context.Context) (Identity, error) {
-	return get[Identity](ctx, c, "/v1/me", nil)
-}
-
 // segment escapes a text as one part of a path, also if it is "." or "..".
 func segment(text string) string { return strings.ReplaceAll(url.PathEscape(text), ".", "%2E") }
 

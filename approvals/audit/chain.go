@@ -16,8 +16,8 @@ type Link struct {
 	Hash     [sha256.Size]byte
 }
 
-// ParseLink reads a head as a digest shows it.
-func ParseLink(text string) (Link, error) {
+// parseLink reads a head as a digest shows it.
+func parseLink(text string) (Link, error) {
 	position, hash, _ := strings.Cut(strings.Trim(text, " \t\r\n`"), ":")
 	at, errPosition := approvals.ParsePosition(position)
 	sum, errHash := hex.DecodeString(hash)
@@ -35,7 +35,7 @@ func (l Link) MarshalText() ([]byte, error) { return []byte(l.String()), nil }
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (l *Link) UnmarshalText(text []byte) (err error) {
-	*l, err = ParseLink(string(text))
+	*l, err = parseLink(string(text))
 	return err
 }
 

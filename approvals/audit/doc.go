@@ -4,8 +4,8 @@
 // pass Channel.Authorize with approvals.RoleViewer.
 //
 // To read the log, turn what a person typed into a [Filter] with [Query.Filter].
-// [Events], [Page] and [Follow] return the events that it selects, and [Export]
-// and [Stream] write them as a table, JSON Lines or CSV.
+// [Events] and [Page] return the events that it selects, and [Export] and
+// [Stream] write them as a table, JSON Lines or CSV.
 //
 // [Run] seals the log: it chains each entry's position and exact bytes by
 // SHA-256. [Verify] and [VerifyExport] name the first event that no longer fits

@@ -38,7 +38,7 @@ func Stream(ctx context.Context, w io.Writer, c *approvals.Channel, f Filter, fo
 	if err != nil {
 		return err
 	}
-	return out.writeAll(f.follow(ctx, c, approvals.Position{}, func() error {
+	return out.writeAll(f.follow(ctx, c, func() error {
 		err := out.Flush()
 		if flusher, ok := w.(interface{ Flush() }); ok {
 			flusher.Flush()

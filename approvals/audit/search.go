@@ -103,15 +103,10 @@ func Page(ctx context.Context, c *approvals.Channel, f Filter, before approvals.
 	return events, approvals.Position{}, nil
 }
 
-// Follow yields the events that a filter selects after a position, and then new
-// ones as they are written, until ctx or the filter's period ends. For new
-// events only, start after Channel.Head. It needs the service to be running.
-func Follow(ctx context.Context, c *approvals.Channel, f Filter, after approvals.Position) iter.Seq2[approvals.Event, error] {
-	return f.follow(ctx, c, after, func() error { return nil })
-}
-
-// follow calls idle whenever it has caught up with the log.
-func (f Filter) follow(ctx context.Context, c *approvals.Channel, after approvals.Position, idle func() error) iter.Seq2[approvals.Event, error] {
+// follow yields the events that the filter selects, and then new ones as they
+// are written, until ctx or the filter's period ends. It calls idle whenever it
+// has caught up with the log, and needs the service to be running.
+func (f Filter) follow(ctx context.Context, c *approvals.Channel, idle func() error) iter.Seq2[approvals.Event, error] {
 	return func(yield func(approvals.Event, error) bool) {
 		waiting := ctx
 		if !f.Until.IsZero() {
@@ -119,6 +114,7 @@ func (f Filter) follow(ctx context.Context, c *approvals.Channel, after approval
 			waiting, cancel = context.WithDeadline(ctx, f.Until)
 			defer cancel()
 		}
+		var after approvals.Position
 		var awaited []approvals.Event
 		for over := false; ctx.Err() == nil && !over; {
 			over = waiting.Err() != nil // one last look

@@ -136,9 +136,11 @@ func TestFollowing(t *testing.T) {
 			t.Errorf("at the end: %q, %v", lines.Text(), lines.Err())
 		}
 
-		f.Until = time.Now().Add(20 * time.Millisecond)
-		if got := collect(t, audit.Follow(t.Context(), c, f, at(1))); len(got) != 2 {
-			t.Errorf("following until the period ends: %+v", got)
+		f.Since, f.Until = at(2).Time(), time.Now().Add(20*time.Millisecond)
+		var got strings.Builder
+		check(t, audit.Stream(t.Context(), &got, c, f, audit.JSONLines))
+		if strings.Count(got.String(), "\n") != 2 {
+			t.Errorf("following until the period ends: %s", &got)
 		}
 	})
 }

@@ -100,7 +100,7 @@ func parseAnchor(head string) (*Link, error) {
 	if head == "" {
 		return nil, nil
 	}
-	anchor, err := ParseLink(head)
+	anchor, err := parseLink(head)
 	return &anchor, err
 }
 
@@ -205,7 +205,7 @@ func (v *verifier) countUnsealed(ctx context.Context, c *approvals.Channel) erro
 			continue
 		}
 		if digest := decode(entry).Digest; digest != nil {
-			if head, err := ParseLink(digest.Head); err == nil {
+			if head, err := parseLink(digest.Head); err == nil {
 				published = head.Position
 			}
 		}
