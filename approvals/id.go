@@ -6,13 +6,23 @@ import (
 	"encoding/binary"
 	"io"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/oklog/ulid/v2"
 )
 
 // NewID returns a unique ID of 26 characters. Later IDs sort after earlier ones.
-func NewID() string { return strings.ToLower(ulid.Make().String()) }
+func NewID() string {
+	making.Lock()
+	id := ulid.Make()
+	making.Unlock()
+	return strings.ToLower(id.String())
+}
+
+// making is held because ulid.Make reads the clock outside its own lock. A caller
+// that was held up there would restart the sequence of the current millisecond.
+var making sync.Mutex
 
 // SessionID returns the ID of an agent's session. The name is the agent's own
 // text; the ID is short, safe in a key or URL, and differs between agents.
