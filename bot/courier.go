@@ -16,6 +16,7 @@ import (
 type courier struct {
 	voice
 	term   *approvals.Term
+	since  time.Time // of the end of the log when it took over
 	ledger *ledger
 	panels map[chore]*rate.Limiter // their share of each lane
 	doubts doubts
@@ -73,6 +74,7 @@ func (c *courier) takeOver(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	c.since = head.Time()
 	tasks, fresh, err := c.ledger.open(ctx, c.voice)
 	if err != nil {
 		return err

@@ -183,6 +183,15 @@ func (l *ledger) record(p post, parts ...string) {
 	signal(l.toSave)
 }
 
+// presumeUnposted notes that a part has no post, unless one is known.
+func (l *ledger) presumeUnposted(part string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if _, known := l.posts[part]; !known {
+		l.posts[part] = post{}
+	}
+}
+
 // recall returns a part's post if it is recent, which all unsaved ones are.
 func (l *ledger) recall(part string) (post, bool) {
 	l.mu.Lock()

@@ -67,6 +67,11 @@ func (c *courier) worthPosting(ctx context.Context, tasks []*task) (requests []a
 	if err != nil {
 		return nil, nil, err
 	}
+	for _, t := range tasks {
+		if t.at.After(c.since) { // no earlier courier knew of it, so the store need not be asked
+			c.ledger.presumeUnposted(t.part)
+		}
+	}
 	shown, err := c.posts(ctx, parts...)
 	if err != nil {
 		return nil, nil, err
