@@ -106,7 +106,7 @@ func (s *Service) Channels() []*Channel {
 
 // Ready returns nil if the store answers.
 func (s *Service) Ready(ctx context.Context) error {
-	_, err := s.store.Get(ctx, ownChannel)
+	_, err := s.store.Get(ctx, OwnChannel)
 	return err
 }
 

@@ -14,7 +14,6 @@ const (
 	// SignInLife is how long a person stays signed in.
 	SignInLife = 30 * 24 * time.Hour
 
-	ownChannel   = "_nod"    // holds what belongs to no channel; no channel can have this name
 	signInsIndex = "signins" // TIME/HASH, by expiry
 	signInPrefix = "nods_"
 )
@@ -55,7 +54,7 @@ func (s *Service) Authenticate(ctx context.Context, token, via string) (Actor, e
 // readSignIn returns the zero sign-in unless the secret names one that still holds.
 func (s *Service) readSignIn(ctx context.Context, secret string) (signIn, Check, error) {
 	key := signInKey(HashToken(secret))
-	snapshot, err := s.store.Get(ctx, ownChannel, key)
+	snapshot, err := s.store.Get(ctx, OwnChannel, key)
 	if err != nil {
 		return signIn{}, Check{}, err
 	}
@@ -99,7 +98,7 @@ func (s *Service) Redeem(ctx context.Context, code string) (string, error) {
 
 // SignOut ends a sign-in.
 func (s *Service) SignOut(ctx context.Context, secret string) error {
-	return s.store.Commit(ctx, ownChannel, Commit{ID: NewID(), Deletes: []string{signInKey(HashToken(secret))}})
+	return s.store.Commit(ctx, OwnChannel, Commit{ID: NewID(), Deletes: []string{signInKey(HashToken(secret))}})
 }
 
 // SignOutEverywhere ends all of a person's sign-ins and unused links. Their own token stays valid.
@@ -109,7 +108,7 @@ func (s *Service) SignOutEverywhere(ctx context.Context, person Actor) error {
 	}
 	page := Range{Index: signInsIndex, Limit: 100}
 	for {
-		members, err := s.store.Range(ctx, ownChannel, page)
+		members, err := s.store.Range(ctx, OwnChannel, page)
 		if err != nil || len(members) == 0 {
 			return err
 		}
@@ -126,7 +125,7 @@ func (s *Service) endSignIns(ctx context.Context, name string, members []string)
 	for _, hash := range afterTimes(members) {
 		keys = append(keys, signInKey(hash))
 	}
-	snapshot, err := s.store.Get(ctx, ownChannel, keys...)
+	snapshot, err := s.store.Get(ctx, OwnChannel, keys...)
 	if err != nil {
 		return err
 	}
@@ -141,12 +140,12 @@ func (s *Service) endSignIns(ctx context.Context, name string, members []string)
 			commit.Remove = append(commit.Remove, Member{signInsIndex, members[i]})
 		}
 	}
-	return s.store.Commit(ctx, ownChannel, commit)
+	return s.store.Commit(ctx, OwnChannel, commit)
 }
 
 // storeSignIn adds a sign-in to a commit, and clears out some that have expired.
 func (s *Service) storeSignIn(ctx context.Context, in signIn, commit Commit) (string, error) {
-	expired, err := s.store.Range(ctx, ownChannel, Range{Index: signInsIndex, Before: sortable(time.Now()), Limit: 100})
+	expired, err := s.store.Range(ctx, OwnChannel, Range{Index: signInsIndex, Before: sortable(time.Now()), Limit: 100})
 	if err != nil {
 		return "", err
 	}
@@ -161,7 +160,7 @@ func (s *Service) storeSignIn(ctx context.Context, in signIn, commit Commit) (st
 	commit.ID = NewID()
 	commit.put(signInKey(hash), encode(in))
 	commit.Add = []Member{{signInsIndex, sortable(in.ExpiresAt) + "/" + hash}}
-	if err := s.store.Commit(ctx, ownChannel, commit); err != nil {
+	if err := s.store.Commit(ctx, OwnChannel, commit); err != nil {
 		return "", err
 	}
 	return secret, nil

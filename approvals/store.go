@@ -14,6 +14,9 @@ import (
 // first use and refuses to open a newer one.
 const Format = 1
 
+// OwnChannel holds what belongs to no channel. No channel can have this name.
+const OwnChannel = "_nod"
+
 // A Store keeps records, ordered indexes and a log for each channel, and knows
 // nothing of what they mean. All methods are safe for concurrent use. A channel
 // that was never written to is empty. Nothing is visible before it is durable.

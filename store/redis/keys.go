@@ -1,5 +1,7 @@
 package redis
 
+import "github.com/nod-approvals/nod/approvals"
+
 // A channel's keys share a hash tag, so that one script can reach them all on
 // Cluster. The prefixes "queue:" and "reply:" belong to the agents' queue.
 const (
@@ -11,8 +13,7 @@ const (
 	dumpKey    = "dump"    // hash that exists during a dump: see dump.go
 	fenceKey   = "fence"   // written and deleted at once: see lane.go
 
-	ownChannel = "_nod"
-	formatKey  = "nod:{" + ownChannel + "}:format"
+	formatKey = "nod:{" + approvals.OwnChannel + "}:format"
 )
 
 // The scripts spell these out too. A version has its own field so that

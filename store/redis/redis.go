@@ -62,7 +62,7 @@ if not format then redis.call('SET', KEYS[1], ARGV[1]) end
 return format or ARGV[1]`
 
 func (s *Store) checkFormat(ctx context.Context) error {
-	cmd, err := call(ctx, s, ownChannel, func(p redis.Pipeliner) *redis.Cmd {
+	cmd, err := call(ctx, s, approvals.OwnChannel, func(p redis.Pipeliner) *redis.Cmd {
 		return p.Eval(ctx, formatScript, []string{formatKey}, approvals.Format)
 	})
 	if err != nil {

@@ -141,7 +141,7 @@ func read(r io.Reader, each func(chunk) error) (Summary, error) {
 		if json.Unmarshal(lines.Bytes(), &c) != nil || c.Channel == "" {
 			return Summary{}, errors.Join(errors.New("the backup is damaged or cut short: it does not match its checksum"), lines.Err())
 		}
-		if summary.Events += len(c.Events); c.Channel != storage.OwnChannel && !slices.Contains(summary.Channels, c.Channel) {
+		if summary.Events += len(c.Events); c.Channel != approvals.OwnChannel && !slices.Contains(summary.Channels, c.Channel) {
 			summary.Channels = append(summary.Channels, c.Channel)
 		}
 		if err := each(c); err != nil {

@@ -97,7 +97,7 @@ func refillRedis(ctx context.Context, r io.Reader, store *storage.Store) error {
 }
 
 func (f refill) hold(ctx context.Context, ttl time.Duration) error {
-	held, err := f.store.Lease(ctx, storage.OwnChannel, "restore", f.id, ttl)
+	held, err := f.store.Lease(ctx, approvals.OwnChannel, "restore", f.id, ttl)
 	if err == nil && !held {
 		return errors.New("another restore is running, or was killed less than " + approvals.Brief(refillLease) + " ago")
 	}
@@ -124,7 +124,7 @@ func (f refill) clear(ctx context.Context) error {
 		if err := f.store.Dump(ctx, channel, func(found approvals.Commit) error {
 			undo := approvals.Commit{ID: approvals.NewID(), Remove: found.Add}
 			for _, put := range found.Puts {
-				if channel != storage.OwnChannel || put.Key != storage.MarkKey {
+				if channel != approvals.OwnChannel || put.Key != storage.MarkKey {
 					undo.Deletes = append(undo.Deletes, put.Key)
 				}
 			}

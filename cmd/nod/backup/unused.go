@@ -26,7 +26,7 @@ func CheckUnused(ctx context.Context, store *storage.Store) error {
 		return err
 	}
 	for _, channel := range channels {
-		if channel == storage.OwnChannel { // only sign-ins
+		if channel == approvals.OwnChannel { // only sign-ins
 			continue
 		}
 		if used, err := isUsed(ctx, store, channel); err != nil {

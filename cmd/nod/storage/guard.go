@@ -16,10 +16,7 @@ import (
 // mark. A restore takes every seat and then sets the mark, which it removes when
 // it is done. So no server runs on a store that is being restored, or half is.
 
-// OwnChannel holds what belongs to no channel.
-const OwnChannel = "_nod"
-
-// MarkKey is the record, in OwnChannel, of a restore that has not finished.
+// MarkKey is the record, in approvals.OwnChannel, of a restore that has not finished.
 const MarkKey = "restoring"
 
 const (
@@ -32,12 +29,12 @@ const (
 var ErrRestoring = errors.New("a restore into this store is running, or was interrupted: wait for it, or run nod restore again")
 
 func (s *Store) lease(ctx context.Context, seat int, holder string, ttl time.Duration) (bool, error) {
-	return s.Lease(ctx, OwnChannel, "seat "+strconv.Itoa(seat), holder, ttl)
+	return s.Lease(ctx, approvals.OwnChannel, "seat "+strconv.Itoa(seat), holder, ttl)
 }
 
 // CheckWhole returns ErrRestoring if the store bears the mark.
 func (s *Store) CheckWhole(ctx context.Context) error {
-	snapshot, err := s.Get(ctx, OwnChannel, MarkKey)
+	snapshot, err := s.Get(ctx, approvals.OwnChannel, MarkKey)
 	if err == nil && snapshot.Records[0].Version != "" {
 		return ErrRestoring
 	}
@@ -131,10 +128,10 @@ var errInUse = errors.New("another nod is running on this store: stop every repl
 
 // Mark says that the store holds only part of a backup.
 func (s *Store) Mark(ctx context.Context) error {
-	return s.Commit(ctx, OwnChannel, approvals.Commit{ID: approvals.NewID(), Puts: []approvals.Put{{Key: MarkKey}}})
+	return s.Commit(ctx, approvals.OwnChannel, approvals.Commit{ID: approvals.NewID(), Puts: []approvals.Put{{Key: MarkKey}}})
 }
 
 // Unmark lets servers use the store again.
 func (s *Store) Unmark(ctx context.Context) error {
-	return s.Commit(ctx, OwnChannel, approvals.Commit{ID: approvals.NewID(), Deletes: []string{MarkKey}})
+	return s.Commit(ctx, approvals.OwnChannel, approvals.Commit{ID: approvals.NewID(), Deletes: []string{MarkKey}})
 }
