@@ -3,29 +3,35 @@ TOOLS := $(CURDIR)/bin/tools
 # Outside the module, where the go command does not look.
 AGENTS ?= $(HOME)/.cache/nod-agents
 
+# One setting for all but the race detector, so that they share what is compiled.
+export CGO_ENABLED := 0
+SEED ?= 1
+
 .PHONY: build run test lint test-tools test-faults test-agents bench screenshot
 
 build: ## Build bin/nod
-	CGO_ENABLED=0 go build -o bin/nod ./cmd/nod
+	go build -o bin/nod ./cmd/nod
 
 run: build ## Start nod on the embedded store
 	@bin/nod serve
 
-test: test-tools lint ## Lint, then run every test with the race detector
-	go test -race -parallel 8 -timeout 9m ./...
+test: ## Lint, then run every test with the race detector; SEED=n tries other random cases
+	@$(MAKE) --no-print-directory --jobs 2 test-tools lint
+	CGO_ENABLED=1 RAPID_SEED=$(SEED) RAPID_NOFAILFILE=true PATH="$$PATH:$(TOOLS)/valkey/bin" \
+		go test -race -vet off -parallel 8 -timeout 9m ./...
 
 lint: $(TOOLS)/golangci-lint-$(GOLANGCI_LINT)
 	go vet ./...
 	$< run --build-tags agents ./...
 
 test-faults: test-tools ## Put 100,000 requests through 100 kills, and more; SEED=n picks another schedule
-	go test -v -count 1 -parallel 2 -timeout 1h ./cmd/nod/faults -full -seed $(or $(SEED),1)
+	go test -v -count 1 -parallel 2 -timeout 1h ./cmd/nod/faults -full -seed $(SEED)
 
 test-tools:
-	@deploy/install-test-tools.sh
+	@deploy/install-test-tools.sh $(TOOLS)
 
 $(TOOLS)/golangci-lint-$(GOLANGCI_LINT):
-	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT)
+	GOBIN=$(TOOLS) go install -ldflags -s github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT)
 	mv $(TOOLS)/golangci-lint $@
 
 bench: build test-tools ## Measure bin/nod; BENCH=word picks figures

@@ -1,8 +1,14 @@
 #!/bin/sh
 # Installs the programs that the tests run, where it can, and otherwise says how to.
+# Usage: install-test-tools.sh TOOLS-FOLDER
 set -eu
 
 has() { command -v "$1" >/dev/null 2>&1; }
+
+# Valkey is a second server for one test, which is left out without it.
+if ! has valkey-server && [ ! -x "$1/valkey/bin/valkey-server" ] && has micromamba; then
+	micromamba create --quiet --yes --prefix "$1/valkey" --channel conda-forge valkey-server
+fi
 
 packages=
 has redis-server && has redis-cli || packages="$packages redis-server"

@@ -1,7 +1,6 @@
 package hook_test
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -21,6 +20,7 @@ import (
 	"github.com/nod-approvals/nod/adapters/httpapi"
 	"github.com/nod-approvals/nod/approvals"
 	"github.com/nod-approvals/nod/approvals/approvalstest"
+	"github.com/nod-approvals/nod/cmd/nod/nodtest"
 	"github.com/nod-approvals/nod/store/bolt"
 )
 
@@ -253,17 +253,16 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-var build = sync.OnceValues(func() ([]byte, error) {
-	return exec.CommandContext(context.Background(), "go", "build", "-o", scratch, "../../cmd/nod").CombinedOutput()
-})
+var build = sync.OnceValues(func() (string, error) { return nodtest.Build(scratch) })
 
 // nod returns a command of the built program, in the project and with the rig's environment alone.
 func (r *rig) nod(args ...string) *exec.Cmd {
 	r.Helper()
-	if out, err := build(); err != nil {
-		r.Fatalf("go build: %v\n%s", err, out)
+	program, err := build()
+	if err != nil {
+		r.Fatal(err)
 	}
-	command := exec.CommandContext(r.Context(), filepath.Join(scratch, "nod"), args...)
+	command := exec.CommandContext(r.Context(), program, args...)
 	command.Dir, command.Env = r.project, r.environ()
 	return command
 }
