@@ -73,7 +73,7 @@ Exit codes: 0 approved, 10 cancelled, 11 expired, 12 stopped, 13 withdrawn,
 // actionFlags adds the flags that say how an action's data is meant.
 func actionFlags(cmd *cobra.Command, ask *approvals.Ask, kind string) {
 	cmd.Flags().StringVar((*string)(&ask.Action.Kind), "kind", kind, "the action's `kind`: command, read, edit, network, tool, plan or custom")
-	cmd.Flags().StringVar(&ask.Action.Target, "target", "", "what it acts `on`: a working directory, path, URL, server/tool or recipient")
+	cmd.Flags().StringVar(&ask.Action.Target, "target", "", "the action's `target`: a working directory, path, URL, server/tool or recipient")
 	cmd.Flags().StringVar(&ask.Workspace, "workspace", "", "the project's `directory`, against which paths are judged")
 }
 

@@ -54,7 +54,7 @@ func (c connection) agent() (*client.Client, error) {
 	}
 	token, err := os.ReadFile(filepath.Join(dir, config.AgentTokenFile))
 	if err != nil {
-		return nil, fmt.Errorf("start nod serve, or set NOD_TOKEN to an agent's token: %w", err)
+		return nil, fmt.Errorf(`start nod serve; if it runs on another account or lists agents, set NOD_TOKEN to a token from "nod token NAME --agent" (%w)`, err)
 	}
 	return c.as(string(token))
 }
@@ -63,7 +63,7 @@ func (c connection) agent() (*client.Client, error) {
 func (c connection) person() (*client.Client, error) {
 	token := os.Getenv("NOD_TOKEN")
 	if token == "" {
-		return nil, errors.New(`set NOD_TOKEN to a person's token: make one with "nod token NAME", or with "Use in a terminal" in the console`)
+		return nil, errors.New(`set NOD_TOKEN to a person's token: get one from "Use in a terminal" in the console, or make one with "nod token NAME --person"`)
 	}
 	return c.as(token)
 }

@@ -17,7 +17,8 @@ func tokenCommand() *cobra.Command {
 		Short: "Make a credential for an agent or a person",
 		Long: `Make a credential for an agent or a person. The token alone goes to standard
 output, and is kept nowhere. The lines for the configuration, and the Redis user
-for an agent on the queue, go to standard error.`,
+for an agent on the queue, go to standard error. Without --agent or --person, the
+configuration says which NAME is; for a new name both are explained.`,
 		Example: "  NOD_TOKEN=$(nod token deploy-bot --agent --channel ops)\n  nod token alice --person",
 		Args:    cobra.ExactArgs(1),
 	}

@@ -29,12 +29,13 @@ func (s *server) greet(ctx context.Context) error {
 	if err := s.inviteOwner(ctx, cfg); err != nil {
 		return fmt.Errorf("make a sign-in link: %w", err)
 	}
-	if cfg.DefaultAgent {
-		where := "another terminal"
-		if cfg.Env.AgentToken != "" {
-			where += " that has this server's NOD_TOKEN"
-		}
-		fmt.Fprintf(s.Out, "\nTry it from %s:\n\n  %s\n\n", where, s.lineToTry())
+	switch {
+	case !cfg.DefaultAgent:
+	case cfg.Env.AgentToken != "":
+		fmt.Fprintf(s.Out, "\nTry it from another terminal that has this server's NOD_TOKEN:\n\n  %s\n\n", s.lineToTry())
+	default:
+		fmt.Fprintf(s.Out, "\nTry it from another terminal on this account:\n\n  %s\n\n", s.lineToTry())
+		fmt.Fprint(s.Out, "An agent on another account or machine needs a token, from \"nod token NAME --agent\".\n\n")
 	}
 	return nil
 }

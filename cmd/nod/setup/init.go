@@ -74,7 +74,7 @@ func Init(ctx context.Context, opts Options) (err error) {
 	if w.Path != config.FileName {
 		serve += " --config " + w.Path
 	}
-	w.say("\nNext, start nod:\n\n  %s\n\nand in another terminal:\n\n  %s ask \"Deploy v42?\"", serve, w.Program)
+	w.say("\nNext, start nod:\n\n  %s\n\nand in another terminal on this account:\n\n  %s ask \"Deploy v42?\"", serve, w.Program)
 	return nil
 }
 

@@ -191,3 +191,17 @@ func TestATokensLinesAreAConfiguration(t *testing.T) {
 	}
 	mustSay(t, out.String(), "ACL SETUSER nod-deploy-bot", "#"+hash, "nod:{default}:queue:deploy-bot", "default is gone")
 }
+
+func TestAPersonsTokenKeepsTheirAccounts(t *testing.T) {
+	t.Parallel()
+	cfg, err := config.Parse("nod.yaml", []byte("people:\n  alice: {slack: U012AB3CD}\n"), config.Env{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var out strings.Builder
+	setup.Holder{Name: "alice"}.Explain(&out, "HASH", cfg)
+	mustSay(t, out.String(), `alice: {slack: "U012AB3CD", token_sha256: "HASH"}`)
+	if strings.Contains(out.String(), "agent") {
+		t.Errorf("a person gets an agent's advice:\n%s", &out)
+	}
+}
