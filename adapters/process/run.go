@@ -3,11 +3,13 @@ package process
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/nod-approvals/nod/adapters/client"
 	"github.com/nod-approvals/nod/adapters/process/undo"
 	"github.com/nod-approvals/nod/approvals"
 )
@@ -24,23 +26,30 @@ func Run(ctx context.Context, job Job, copies *undo.Store) (Exit, error) {
 	starting, release := UntilSignal(ctx)
 	defer release()
 	r, err := attach(starting, job, copies)
+	if errors.Is(err, ErrStopped) {
+		job.endSession(ctx) // or it would show as running after a Resume
+	}
 	if err != nil {
 		return Exit{}, err
 	}
 	exit, err := r.supervise(starting, r.command(job.Command))
 	release()
-	if nested() && job.Session == os.Getenv("NOD_SESSION") {
-		return exit, err // the session is the outer runner's to end
+	if !r.unheard { // otherwise the server ends the quiet session by itself
+		job.endSession(ctx)
 	}
-	if r.unheard {
-		return exit, err // the server ends a quiet session by itself
+	return exit, err
+}
+
+// endSession ends the job's session, unless that is an outer runner's to end.
+func (j Job) endSession(ctx context.Context) {
+	if nested() && j.Session == os.Getenv("NOD_SESSION") {
+		return
 	}
 	ctx, cancel := farewell(ctx)
 	defer cancel()
-	if _, err := job.Client.EndSession(ctx, r.session.ID); err != nil {
-		job.say("the session was not ended: %v", err)
+	if _, err := j.Client.EndSession(ctx, client.Named(j.Session)); err != nil {
+		j.say("the session was not ended: %v", err)
 	}
-	return exit, err
 }
 
 // undo carries out an approver's wish. The path comes from the server, and only

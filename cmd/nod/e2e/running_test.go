@@ -82,3 +82,14 @@ func TestUndoCommand(t *testing.T) {
 		}
 	}
 }
+
+func TestARefusedRunLeavesNoSession(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "bolt", "slack")
+	r.exits(r.launch(r.server.Command(nodtest.Alice, "stop", "all")), 0)
+	r.exits(r.launch(r.server.Command(nodtest.Agent, "run", "--session", "refused", "--", "true")), 12)
+	r.exits(r.launch(r.server.Command(nodtest.Alice, "resume", "all")), 0)
+	if out := r.exits(r.launch(r.server.Command(nodtest.Alice, "list", "sessions", "--json")), 0); out != "" {
+		t.Errorf("a session that never started is open: %s", out)
+	}
+}
