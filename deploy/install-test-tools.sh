@@ -14,6 +14,7 @@ packages=
 has redis-server && has redis-cli || packages="$packages redis-server"
 [ -n "${NOD_TEST_BROWSER:-}" ] || has chromium || packages="$packages chromium"
 /usr/bin/python3 -c "import redis" 2>/dev/null || python3 -c "import redis" 2>/dev/null || packages="$packages python3-redis"
+has curl || packages="$packages curl"
 has gcc || has clang || packages="$packages gcc" # for the race detector
 [ -n "$packages" ] || exit 0
 
@@ -29,7 +30,7 @@ fi
 cat >&2 <<MESSAGE
 The tests need:$packages
   Debian:  sudo apt-get install$packages
-  Fedora:  sudo dnf install redis chromium python3-redis gcc
+  Fedora:  sudo dnf install redis chromium python3-redis curl gcc
   macOS:   brew install redis python && brew install --cask chromium && pip3 install redis
 If Chromium or Chrome is not on PATH as chromium, put its path in NOD_TEST_BROWSER.
 MESSAGE
