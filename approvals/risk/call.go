@@ -283,7 +283,7 @@ func (s *shell) applyTraits(c *call) {
 		c.mustAsk = "acts on nod itself"
 	}
 	if s.feeding && !s.forged {
-		s.forged = !c.onlyLists() || c.class != Read || slices.ContainsFunc(args, func(w word) bool {
+		s.forged = !c.onlyLists() || s.stdin.document && s.stdin.forged || c.class != Read || slices.ContainsFunc(args, func(w word) bool {
 			return s.mayBeAnything(w) || p.operands == useNames && w.text != "" && holdsCredentials(s.place.resolve(s.cwd(), w.text), w.glob)
 		})
 	}

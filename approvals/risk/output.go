@@ -16,8 +16,12 @@ func (c *call) onlyLists() bool {
 		return c.subcommandLists()
 	}
 	switch c.name {
-	case "ls", "wc", "du", "pwd", "true", "false", ":", "realpath", "readlink", "which", "fd", "fdfind", "whoami", "id", "uname", "hostname", "nproc", "pgrep", "pidof", "brew":
+	case "ls", "wc", "du", "pwd", "true", "false", ":", "which", "fd", "fdfind", "whoami", "id", "uname", "hostname", "nproc", "pgrep", "pidof":
 		return !c.hasFlag("--format", "--time-style")
+	case "realpath", "readlink": // the path need not exist
+		return !c.hasFlag("--relative-to", "--relative-base") && !strings.ContainsAny(join(c.operands), " \t\n")
+	case "brew":
+		return c.hasFlag("--prefix")
 	case "find", "gfind":
 		return !slices.ContainsFunc(c.words, func(w word) bool { return among("-printf -fprintf", w.text) })
 	case "head", "tail", "sort", "uniq":
