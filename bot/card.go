@@ -61,10 +61,9 @@ func (v voice) cardMessage(requests []approvals.Request, parts []Part, quote boo
 			}
 		}
 	}
-	switch {
-	case waiting == 0:
+	if waiting == 0 {
 		m.Alert = fmt.Sprintf("%s: %s, %s", title(string(lead.Status)), lead.Agent, lead.Action.Kind)
-	default:
+	} else {
 		m.Alert = lead.Agent + " " + WordingOf(lead).Wish
 	}
 	if quote {
