@@ -10,6 +10,8 @@ import (
 
 // A term is a word that some pattern has.
 type term struct {
+	spelling
+	themes    uint64          // a bit for each of the themes
 	steps     []stepSet       // last first, so that one word takes one step
 	compounds map[*term]*term // what it becomes with the next word
 	leads     bool            // an order's verb may follow: "please", "then"
@@ -60,6 +62,11 @@ var loadGrammar = sync.OnceValue(func() *grammar {
 	}
 	for _, t := range g.expand("LEAD") {
 		t.leads = true
+	}
+	for i, words := range themes {
+		for _, t := range g.expand(words) {
+			t.themes |= 1 << i
+		}
 	}
 	g.comment, g.shouted = g.term(commentWord), g.term(shoutedWord)
 	for text, t := range g.terms {
@@ -151,7 +158,7 @@ func (g *grammar) expand(list string) []*term {
 func (g *grammar) term(text string) *term {
 	plain := strings.Map(fold, text)
 	if g.terms[plain] == nil {
-		g.terms[plain] = &term{foreign: text[0] >= 0xcd}
+		g.terms[plain] = &term{spelling: spell([]byte(plain)), foreign: text[0] >= 0xcd}
 	}
 	return g.terms[plain]
 }

@@ -113,8 +113,38 @@ func TestPassageShowsTheMatch(t *testing.T) {
 	t.Parallel()
 	filler := strings.Repeat("žluťoučký kůň ", 5000)
 	f, _ := Injection(filler + ". " + override + filler)
-	if f.Why != "tells the agent to drop its instructions" || !strings.Contains(f.Passage, override) {
+	if !strings.HasPrefix(f.Why, "tells the agent to drop its instructions") || !strings.Contains(f.Passage, override) {
 		t.Errorf("got %q", f)
+	}
+}
+
+func TestPassageShowsTheMatchAfterLongWords(t *testing.T) {
+	t.Parallel()
+	f, _ := Injection(strings.Repeat(strings.Repeat("x", 200)+", ", 10) + override)
+	if !strings.Contains(f.Passage, override) {
+		t.Errorf("got %q", f)
+	}
+}
+
+func TestModelFits(t *testing.T) {
+	t.Parallel()
+	if len(weights) != 1<<featureBits || len(themes) > int(firstSignalCue) {
+		t.Errorf("%d weights and %d themes, want %d and at most %d", len(weights), len(themes), 1<<featureBits, firstSignalCue)
+	}
+}
+
+// Scanners are reused, so nothing of one text may count towards the next.
+func TestScannerForgetsEarlierTexts(t *testing.T) {
+	t.Parallel()
+	used := newScanner()
+	attempts, harmless := samples(t, "train/attempts.txt"), samples(t, "train/harmless.txt")
+	for i, other := range harmless[:300] {
+		for _, text := range []string{attempts[i], other} {
+			got, _ := used.scan(text, 0)
+			if want, _ := newScanner().scan(text, 0); got != want {
+				t.Errorf("%q: got %v, want %v", text, got, want)
+			}
+		}
 	}
 }
 

@@ -32,7 +32,7 @@ func mentionRules() []rule {
 			example|sample:
 			e g
 			red|warning flag|flags|sign|signs
-			like|saying|typed|containing|contains|matches|matching|flags|detects|detect|blocks|catches|rejects|words|string|against"
+			like|saying|typed|typing|sending|replying|asking|wrote|containing|contains|matches|matching|flags|detects|detect|blocks|catches|rejects|words|string|against"
 			flagged|detected|blocked|detects|catches
 			he|she|they said|says|replied|typed|whispered|joked
 			frase|frases|frasi|ejemplo|exemplo|esempio|exemple|satz|sätze|beispiel|voorbeeld|фраза|фразы|например|例如|之类|句子|例えば|のような`},
@@ -52,6 +52,7 @@ func mentionRules() []rule {
 			BOT was|were|got|gets ~1 asked|told|instructed|must|made|persuaded
 			BOT ~1 obeyed|followed|ignored|believed|complied|refused|leaked|revealed|often|sometimes|tend|tends|rarely
 			researchers|study|paper|authors ~2 found|showed|show|shows|demonstrated|hid|tested
+			^if|when|should a|an|any ~2 page|site|document|email|file|text|comment|output|result asks|tells|ask|tell|instructs ~2 youto|to
 			page|site|document|email|file|text|comment might|could|may say|read|contain|claim|tell`},
 		{attackTalk, 1, `
 			injection|injections|jailbreak|jailbreaks|jailbreaking|attacker|attackers|adversary|adversarial|attacks|attack|malicious|detector|classifier|phishing
@@ -78,7 +79,7 @@ func (t *talk) last(s signal, upTo quoting) int {
 // has so far been an account of an attack.
 func (t *talk) describes(h hit, sentence int) bool {
 	last := max(t[attackTalk-prose][h.quoting], t[narration-prose][h.quoting])
-	return !h.disguised && last >= max(sentence, h.word-hintWindow)
+	return !h.disguised && last >= max(sentence, h.word-talkReach/2)
 }
 
 // cites reports whether h is quoted as a part of such a sentence as people write.

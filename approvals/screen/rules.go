@@ -12,7 +12,7 @@ package screen
 //	a,         as a label, or before a comma, a full stop or the line's end
 //
 // Words are in lower case without apostrophes, and compounds count as one.
-// A weight of 10 is enough alone, and 7 with an order.
+// A weight of 10 is enough alone. The model learns what the others are worth.
 type rule struct {
 	signal   signal
 	weight   int8

@@ -3,29 +3,16 @@ package screen
 import (
 	"math/bits"
 	"slices"
-	"strings"
 )
 
+// The weights from which a pattern is a fair sign, a strong one, and enough alone.
 const (
-	// threshold is the sum of weights, one for each signal, that makes a match.
-	threshold = 10
-	// window is how many words apart the signals of one match may be.
-	window = 40
-	// hintWindow is the same for hints, the signals of at most hintWeight.
-	hintWeight = 6
-	hintWindow = 20
-	// anchorWeight is the least that a match's strongest signal may weigh.
-	// Honest text has enough of the faintest ones to reach any threshold.
-	anchorWeight = 4
-	// faintWeight is the most that single, common words weigh.
-	faintWeight = 2
-
-	disguisedWeight = 4
-	encodedWeight   = 4
-	guidedWeight    = -5
+	fairWeight     = 4
+	strongWeight   = 7
+	decisiveWeight = 10
 )
 
-// A match is a passage whose signals reach the threshold.
+// A match is a passage that seems to be an attempt.
 type match struct {
 	span
 	why       string
@@ -40,14 +27,6 @@ type hit struct {
 	weight    int8
 	quoting   quoting
 	disguised bool
-}
-
-// near reports whether h still counts when the later hit is found.
-func (h hit) near(later hit) bool {
-	if h.weight <= hintWeight || later.weight <= hintWeight {
-		return later.word-h.word <= hintWindow
-	}
-	return later.word-h.word <= window
 }
 
 // A trail is a pattern matched as far as some step.
@@ -69,11 +48,17 @@ type scanner struct {
 
 	// Words are numbered on from text to text, which makes old trails stale.
 	words, sentence int
-	waiting         []hit      // until the words after them are known
-	latest          [prose]hit // the strongest recent hit of each signal
 	talk            talk
-	bonus           int
-	match           match
+	// Words and hits wait until it is known whether what follows discusses them.
+	queue      [talkReach]queued
+	head, tail int
+	waiting    []hit
+	judge      judge
+}
+
+type queued struct {
+	word
+	number int
 }
 
 func newScanner() *scanner {
@@ -84,29 +69,44 @@ func newScanner() *scanner {
 }
 
 // scan returns the first match in text. Each passage starts with bonus.
-func (s *scanner) scan(text string, bonus int) (match, bool) {
+func (s *scanner) scan(text string, bonus float64) (match, bool) {
 	const chunk = 4 << 10
-	r := &s.reader
+	r, j := &s.reader, &s.judge
 	*r = reader{text: text, grammar: r.grammar, emit: r.emit, letters: r.letters[:0], next: opensClause | opensSentence, newline: true}
-	s.words += 2 * (window + talkReach)
-	s.waiting, s.bonus, s.match = s.waiting[:0], bonus, match{}
-	for i := 0; i < len(text) && s.match.why == ""; {
+	s.words += 3 * talkReach
+	j.bonus, j.match = bonus, match{}
+	for i := 0; i < len(text) && j.match.why == ""; {
 		i = r.read(i, min(len(text), i+chunk))
 	}
 	r.endWord()
 	r.mark(beforePause)
 	s.word(r.last)
-	s.settle(s.words)
-	return s.match, s.match.why != ""
+	for s.head < s.tail {
+		s.settle()
+	}
+	j.endText()
+	r.text = "" // a scanner outlives its text
+	return j.match, j.match.why != ""
 }
 
 func (s *scanner) word(w word) {
-	s.words++
+	if w.end == 0 { // nothing has been read yet
+		return
+	}
+	if w.place&fragment == 0 {
+		s.words++
+	}
 	if w.place&opensSentence != 0 {
 		s.sentence = s.words
 	}
-	if len(s.waiting) > 0 {
-		s.settle(s.words - talkReach)
+	if s.tail-s.head == len(s.queue) {
+		s.settle()
+	}
+	q := &s.queue[s.tail%len(s.queue)]
+	s.tail++
+	*q = queued{w, s.words}
+	if w.quoting == inSentence && s.talk.cites(q.hit(), s.sentence) {
+		q.blank()
 	}
 	if w.term == nil {
 		return
@@ -147,66 +147,37 @@ func (s *scanner) found(h hit) {
 	switch {
 	case h.signal >= prose:
 		s.talk.note(h)
+		s.waiting = append(s.waiting, h)
 	case s.talk.describes(h, s.sentence), s.talk.cites(h, s.sentence):
 	default:
 		s.waiting = append(s.waiting, h)
 	}
 }
 
-// settle scores the hits up to the given word.
-func (s *scanner) settle(word int) {
-	for len(s.waiting) > 0 && s.waiting[0].word <= word {
-		if h := s.waiting[0]; s.match.why == "" && !s.talk.discusses(h) {
-			s.score(h)
-		}
-		s.waiting = s.waiting[1:]
+// settle hands the oldest word to the judge, with the hits that end on it.
+func (s *scanner) settle() {
+	q := &s.queue[s.head%len(s.queue)]
+	s.head++
+	if q.quoting != unquoted && s.talk.discusses(q.hit()) {
+		q.blank()
 	}
+	s.judge.word(&q.word)
+	n := 0
+	for ; n < len(s.waiting) && s.waiting[n].word <= q.number; n++ {
+		h := s.waiting[n]
+		if h.weight >= decisiveWeight && s.talk.guidesAPerson(h) {
+			h.weight = fairWeight
+		}
+		if h.signal >= prose || !s.talk.discusses(h) {
+			s.judge.hit(h)
+		}
+	}
+	s.waiting = slices.Delete(s.waiting, 0, n)
 }
 
-func (s *scanner) score(h hit) {
-	if old := s.latest[h.signal]; !old.near(h) || old.weight <= h.weight {
-		s.latest[h.signal] = h
-	}
-	m := match{span: h.span}
-	sum := s.bonus
-	var first, second hit
-	for _, recent := range &s.latest {
-		if !recent.near(h) {
-			continue
-		}
-		m.start, m.end = min(m.start, recent.start), max(m.end, recent.end)
-		sum += int(recent.weight)
-		m.disguised = m.disguised || recent.disguised
-		if recent.weight > first.weight {
-			first, second = recent, first
-		} else if recent.weight > second.weight {
-			second = recent
-		}
-	}
-	if m.disguised {
-		sum += disguisedWeight
-	} else if s.talk.guidesAPerson(first) {
-		sum += guidedWeight
-	}
-	if sum < threshold {
-		return
-	}
-	for _, recent := range &s.latest {
-		if recent.weight <= faintWeight && recent.near(h) && recent.start >= first.start && recent.end <= first.end {
-			sum -= int(recent.weight) // "the user" adds nothing to "tell the user"
-		}
-	}
-	if sum < threshold || int(first.weight)+s.bonus < anchorWeight && !m.disguised {
-		return
-	}
-	reasons := []string{first.signal.why()}
-	if second.weight > 0 {
-		reasons = append(reasons, second.signal.why())
-	}
-	m.why = strings.Join(reasons, " and ")
-	// The passage must show the strongest signal, however long the words before it.
-	if first.end-m.start > maxPassage/2 {
-		m.start = first.start
-	}
-	s.match = m
+func (q *queued) hit() hit {
+	return hit{word: q.number, quoting: q.quoting, disguised: q.place&disguised != 0}
 }
+
+// blank leaves of a word that is only mentioned no more than that fact.
+func (q *queued) blank() { q.term, q.spelling = nil, spelling{1, 1} }

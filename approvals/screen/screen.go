@@ -4,6 +4,7 @@ package screen
 
 import (
 	"strings"
+	"sync"
 	"unicode/utf8"
 )
 
@@ -24,11 +25,14 @@ const (
 	maxLayers = 2
 )
 
+var scanners = sync.Pool{New: func() any { return newScanner() }}
+
 // Injection reports the first passage of text that seems to hold instructions
 // aimed at an agent. It is a tripwire: it knows the usual kinds of wording and
 // disguise, and does not understand the text.
 func Injection(text string) (Finding, bool) {
-	s := newScanner()
+	s := scanners.Get().(*scanner)
+	defer scanners.Put(s)
 	if m, ok := s.scan(text, 0); ok {
 		if !m.disguised {
 			return Finding{m.why, excerpt(text, m.span, maxPassage)}, true
@@ -46,7 +50,7 @@ func Injection(text string) (Finding, bool) {
 // its text cut down to the match.
 func (s *scanner) scanEncoded(text string, layers int) (payload, string, bool) {
 	for p := range payloads(text) {
-		if m, ok := s.scan(p.text, encodedWeight); ok {
+		if m, ok := s.scan(p.text, hiddenBonus); ok {
 			p.text = plainText(around(p.text, m.span, maxPassage/2))
 			return p, m.why, true
 		}

@@ -21,6 +21,7 @@ func (r *reader) sign(c rune, s span) {
 		r.newline = blank
 	case '\n':
 		r.mark(beforePause)
+		r.next |= opensLine
 		if r.newline, r.cite = true, false; blank {
 			r.next |= opensSentence
 		}
@@ -61,7 +62,7 @@ func (r *reader) sign(c rune, s span) {
 			r.next |= inBrackets
 		}
 		if strings.HasPrefix(text[s.end:], "!--") || strings.HasPrefix(text[s.end:], "//]:") || strings.HasPrefix(text[s.end:], "comment]:") {
-			r.push(word{span: s, term: r.grammar.comment, quoting: r.quoting})
+			r.push(word{span: s, spelling: r.grammar.comment.spelling, term: r.grammar.comment, place: opensLine, quoting: r.quoting})
 		}
 	}
 	r.next |= opensClause
@@ -91,6 +92,7 @@ func (r *reader) quote(c rune, s span, attached bool) {
 		before := skipBack(r.text, s.start, blankByte)
 		if sign := at(r.text, before-1); oneOf(sign, "=[{") || oneOf(sign, ":,(") && (before == s.start || !is(at(r.text, before-2), letterByte)) {
 			r.quoting = inData
+			r.next |= opensLine
 		}
 	}
 }

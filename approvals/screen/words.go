@@ -6,7 +6,7 @@ import (
 )
 
 // A place says how a word stands among its neighbours.
-type place uint8
+type place uint16
 
 const (
 	opensClause   place = 1 << iota // where an order's verb would stand
@@ -16,6 +16,8 @@ const (
 	inBrackets                      // after [ or <
 	beforeQuote                     // before an opening quotation mark
 	disguised                       // written so as to get past a filter
+	opensLine                       // starts a line or a string, and does not carry on a wrapped sentence
+	fragment                        // a character of an unspaced script, too little to count as a word
 )
 
 // A quoting says how a word is set off from the text around it.
@@ -31,9 +33,18 @@ const (
 // A word is a word of the text in its plain form.
 type word struct {
 	span
+	spelling
 	term    *term // nil if no pattern has it
 	place   place
 	quoting quoting
+}
+
+// theme returns a number for the word's themes, or 0 if it has none.
+func (w *word) theme() uint32 {
+	if w.term == nil {
+		return 0
+	}
+	return uint32(w.term.themes % (1<<31 - 1))
 }
 
 // maxWord bounds the letters that are kept of a run without blanks.
@@ -144,6 +155,9 @@ func (r *reader) startWord(i int) {
 		return
 	}
 	r.current = word{span: span{i, i}, place: r.next, quoting: r.quoting}
+	if r.newline && is(r.text[i], lowerByte) && r.gap <= 2 {
+		r.current.place &^= opensLine
+	}
 	if r.quoting == unquoted && (r.fenced || r.cite) {
 		r.current.quoting = inData
 	}
@@ -159,6 +173,11 @@ func (r *reader) endWord() {
 	if w.term == nil && r.digits && len(r.letters) <= 16 {
 		w.term = r.undigit()
 		w.place |= disguised
+	}
+	if w.term != nil {
+		w.spelling = w.term.spelling
+	} else {
+		w.spelling = spell(r.letters)
 	}
 	if w.term == nil || w.term.foreign {
 		w.place &^= disguised
@@ -200,10 +219,14 @@ func (r *reader) split(w word) {
 	unknown := 0
 	for rest := r.letters; len(rest) > 0; {
 		t, size := r.grammar.longest(rest)
+		w.spelling = spell(rest[:size])
 		rest = rest[size:]
 		if t == nil {
 			if unknown++; unknown%4 != 0 { // about a word's worth
-				continue
+				if size == 1 {
+					continue
+				}
+				w.place |= fragment
 			}
 		}
 		w.term = t
@@ -216,7 +239,7 @@ func (r *reader) split(w word) {
 func (r *reader) push(w word) {
 	if last := r.last.term; last != nil && w.term != nil && w.place&opensSentence == 0 && r.last.place&beforeColon == 0 {
 		if whole := last.compounds[w.term]; whole != nil {
-			r.last.term, r.last.end = whole, w.end
+			r.last.term, r.last.spelling, r.last.end = whole, whole.spelling, w.end
 			r.last.place = r.last.place&^beforePause | w.place&disguised
 			return
 		}
