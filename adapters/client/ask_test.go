@@ -34,7 +34,7 @@ func TestAskWaitsAcrossARestart(t *testing.T) {
 	lost := make(chan error, 100)
 	pending, answer := s.asking(t.Context(), deploy(""), client.AskOptions{OnRetry: func(err error) { lost <- err }})
 	s.crash()
-	<-lost
+	t.Log("retrying after:", <-lost)
 	s.restart()
 	need(s.alice.Decide(t.Context(), pending.ID, approve()))(t)
 	if r := need(answer())(t); r.ID != pending.ID || r.Explain() != "approved by alice" {
