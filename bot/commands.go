@@ -70,7 +70,7 @@ func help(intro Block) Reply {
 	for _, command := range [][2]string{
 		{"status", "what is waiting, and which sessions run"},
 		{"stop", "pick a session to stop"},
-		{"stop all", "stop every agent here, new sessions too"},
+		{"stop all", "stop every agent here, new sessions too; also written stop-all"},
 		{"resume", "lift a stop"},
 		{"mode", "see or change what runs without asking"},
 		{"rules", "list and revoke remembered decisions"},

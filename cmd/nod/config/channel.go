@@ -77,7 +77,7 @@ func (r *reader) room(chat string, n *node) (room string) {
 	}
 	if r.claims[chat] == nil {
 		r.claims[chat] = n
-		if err := r.Env.CheckChat(chat); err != nil && !r.Env.unneeded {
+		if err := r.Env.CheckChat(chat); err != nil && !r.Env.Unneeded {
 			r.fail(n, "%v", err)
 		}
 	}

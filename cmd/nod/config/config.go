@@ -67,7 +67,7 @@ func LoadSettings(path string) (*approvals.Settings, error) {
 	if err != nil {
 		return nil, err
 	}
-	cfg, err := Parse(path, data, Env{unneeded: true})
+	cfg, err := Parse(path, data, Env{Unneeded: true})
 	if err != nil {
 		return nil, err
 	}

@@ -21,7 +21,7 @@ type Env struct {
 	RedisURL                                  string
 	AgentToken                                string // of the default agent
 
-	unneeded bool // nothing will connect, so no token is missed
+	Unneeded bool // nothing will connect, so no token is missed
 }
 
 // Variables returns the fields by the names of their variables.
