@@ -1,6 +1,7 @@
 package approvals
 
 import (
+	"context"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -44,6 +45,19 @@ func (m *memory) keep(d *draft) {
 			m.requests.drop(key)
 		}
 	}
+}
+
+// Recall is Requests with their data, but skips the trip to the store
+// if this process remembers them all, and current vouches for each as it is remembered.
+func (c *Channel) Recall(ctx context.Context, ids []string, current func(Request) bool) ([]Request, error) {
+	requests := make([]Request, len(ids))
+	for i, id := range ids {
+		var known bool
+		if requests[i], _, known = c.memory.requests.get(requestKey(id)); !known || !current(requests[i]) {
+			return c.Requests(ctx, ids, true)
+		}
+	}
+	return requests, nil
 }
 
 // recent is a bounded cache of records, by key. It forgets the older half when it is full.

@@ -56,7 +56,7 @@ func (c *courier) postPanelOf(t *task) {
 // editCards redraws a message with all its cards, which does the tasks of all of them.
 func (c *courier) editCards(ctx context.Context, t *task, p post) error {
 	tasks := c.ledger.claim(editCard, p.Parts)
-	requests, err := c.channel.Requests(ctx, p.Parts, true)
+	requests, err := c.channel.Recall(ctx, p.Parts, func(r approvals.Request) bool { return r.Status != approvals.Pending }) // an outcome is final
 	if err != nil {
 		return err
 	}

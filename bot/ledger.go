@@ -73,7 +73,7 @@ func (l *ledger) addLocked(t task) {
 	}
 	for _, chore := range lists {
 		if known := l.lists[chore].tasks[t.part]; known != nil {
-			known.changed = true
+			known.changed, known.pristine = true, false
 			return
 		}
 	}
@@ -108,6 +108,13 @@ func (l *ledger) next(chore chore, n int) ([]*task, time.Time) {
 		t.changed = false
 	}
 	return tasks, ready
+}
+
+// pristine reports whether all of the tasks are.
+func (l *ledger) pristine(tasks []*task) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return !slices.ContainsFunc(tasks, func(t *task) bool { return !t.pristine })
 }
 
 // claim takes up those of the parts that have a task of a chore.

@@ -63,7 +63,13 @@ func (c *courier) worthPosting(ctx context.Context, tasks []*task) (requests []a
 	for i, t := range tasks {
 		parts[i], ids[i] = t.part, strings.TrimPrefix(t.part, reminderPart)
 	}
-	found, err := c.channel.Requests(ctx, ids, cards)
+	var found []approvals.Request
+	if cards {
+		pristine := c.ledger.pristine(tasks) // then any version will do, as a later event brings an edit
+		found, err = c.channel.Recall(ctx, ids, func(approvals.Request) bool { return pristine })
+	} else {
+		found, err = c.channel.Requests(ctx, ids, false)
+	}
 	if err != nil {
 		return nil, nil, err
 	}

@@ -40,6 +40,7 @@ func (c *courier) tasksFor(ctx context.Context, e approvals.Event) ([]task, erro
 		return nil, nil
 	case e.Asked && (e.Type == approvals.EventRequested || e.Type == approvals.EventReleased):
 		add(postCard, e.Request)
+		tasks[0].pristine = e.Type == approvals.EventRequested
 	case e.Asked && (settles || e.Type == approvals.EventVoted || e.Type == approvals.EventEdited):
 		add(editCard, e.Request)
 	case e.Type == approvals.EventReminded:

@@ -34,10 +34,11 @@ type task struct {
 	thread  bool   // it belongs in that session's thread
 	at      time.Time
 
-	changed bool // since it was taken up
-	refused int  // how often the chat has refused its content
-	threads int  // how many threads have closed before it was posted
-	element *list.Element
+	pristine bool // it is a new request's card, and no later event has concerned it
+	changed  bool // since it was taken up
+	refused  int  // how often the chat has refused its content
+	threads  int  // how many threads have closed before it was posted
+	element  *list.Element
 }
 
 // panel returns the task that posts the panel of a task's session.
