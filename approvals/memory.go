@@ -60,6 +60,16 @@ func (c *Channel) Recall(ctx context.Context, ids []string, current func(Request
 	return requests, nil
 }
 
+// RecallOutcome returns a request that this process remembers as settled. The
+// outcome is final, but the SessionState may be as old as the outcome.
+func (c *Channel) RecallOutcome(id string) (Request, bool) {
+	d, ok := c.recall(focus{requests: []string{id}})
+	if !ok || d.requests[0].Status == Pending {
+		return Request{}, false
+	}
+	return d.view(d.requests[0]), true
+}
+
 // recent is a bounded cache of records, by key. It forgets the older half when it is full.
 type recent[T any] struct {
 	mu         sync.Mutex

@@ -98,10 +98,10 @@ func (c *Channel) Wait(ctx context.Context, by Actor, id string, patience time.D
 	}
 	waited := false
 	err = c.watch(ctx, patience, []string{id}, func(last bool) (done bool, err error) {
-		// An outcome is final, and one that came during this wait is news enough of its session.
-		if d, ok := c.recall(focus{requests: []string{id}}); ok && waited && d.requests[0].Status != Pending {
-			r = d.view(d.requests[0])
-			return true, nil
+		if waited { // an outcome that came during this wait is news enough of its session
+			if r, done = c.RecallOutcome(id); done {
+				return true, nil
+			}
 		}
 		r, err = c.updateRequest(ctx, by, c.update, id, func(*state, *Request) error { return nil })
 		if waited = true; err == nil && r.Status == Pending && !last {

@@ -30,6 +30,9 @@ type replier struct {
 	// epoch rises with each event that changes the state of a session. While it
 	// stands still, a settled request that the intake has read is up to date.
 	epoch atomic.Uint64
+	// calm is the epoch when no work was last left over. While that is the present
+	// one, no stop has overtaken a wait that is due, and a later stop finds its grant.
+	calm uint64
 
 	start   approvals.Position
 	place   approvals.Position // of the last event noted

@@ -9,6 +9,7 @@ import (
 
 // round does a page of each kind of work that is waiting, in one write.
 func (r *replier) round(ctx context.Context) error {
+	calm := r.calm == r.epoch.Load() && len(r.carried)+len(r.stops) == 0
 	taken, touched := r.taken, slices.Concat(cutPage(&r.due), cutPage(&r.carried))
 	r.taken = nil
 	revoked, err := r.nextRevoked(ctx)
@@ -25,9 +26,12 @@ func (r *replier) round(ctx context.Context) error {
 		}
 	}
 	for _, to := range touched {
-		if w, ok := r.room.waits[to]; ok {
+		if w, ok := r.room.waits[to]; ok && (!calm || w.Paused || !now.recall(r.channel, w.Request)) {
 			now.want(w.Session, w.Request)
 		}
+	}
+	if len(r.due)+len(r.carried)+len(r.stops) == 0 {
+		r.calm = r.epoch.Load()
 	}
 	for _, g := range revoked {
 		now.want(g.session, g.request)

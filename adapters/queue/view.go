@@ -2,7 +2,6 @@ package queue
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -14,14 +13,24 @@ import (
 type view struct {
 	requests map[string]approvals.Request
 	sessions map[string]*approvals.Session
+	wanted   []string
 }
 
 func newView() *view {
-	return &view{map[string]approvals.Request{}, map[string]*approvals.Session{}}
+	return &view{requests: map[string]approvals.Request{}, sessions: map[string]*approvals.Session{}}
 }
 
 func (v *view) want(session, request string) {
-	v.sessions[session], v.requests[request] = &approvals.Session{}, approvals.Request{}
+	v.sessions[session], v.wanted = &approvals.Session{}, append(v.wanted, request)
+}
+
+// recall adds a request that this process has just settled, which saves reading it.
+func (v *view) recall(c *approvals.Channel, request string) bool {
+	r, ok := c.RecallOutcome(request)
+	if ok {
+		v.requests[request] = r
+	}
+	return ok
 }
 
 // load reads what is wanted, all at once, so that it takes one trip to the store.
@@ -35,7 +44,7 @@ func (v *view) load(ctx context.Context, c *approvals.Channel) error {
 			return err
 		})
 	}
-	requests, err := c.Requests(ctx, slices.Collect(maps.Keys(v.requests)), true)
+	requests, err := c.Requests(ctx, slices.Compact(slices.Sorted(slices.Values(v.wanted))), true)
 	if sessionsErr := group.Wait(); sessionsErr != nil {
 		return sessionsErr
 	}
