@@ -107,6 +107,13 @@ func (l *lab) timeAudit() error {
 		}
 		figure("nod audit "+args[0], "%7.0f events a second", float64(l.events)/s[0].Seconds())
 	}
+	if l.redis != nil { // on the embedded store it would count the pages of the mapped file
+		memory, err := l.memory()
+		if err != nil {
+			return err
+		}
+		figure("the server's memory after those", "%7.1f MiB", float64(memory)/(1<<20))
+	}
 	done := make(chan error, 1)
 	go func() { done <- run("--format=csv") }()
 	if err := l.approvals("during an export", l.doors()[0], smallAsk("measured"), 200, l.byTap); err != nil {
