@@ -28,20 +28,7 @@ func (b *Bot) handle(ctx context.Context, chat Chat, in Input) Reply {
 }
 
 func (c call) answer(ctx context.Context) Reply {
-	var reply Reply
-	var err error
-	switch {
-	case c.in.Outsider:
-		err = c.channel.Refuse(ctx, c.by, approvals.Attempt{What: "use nod from another organisation"},
-			approvals.Errorf(approvals.Forbidden, "you are not an approver of %s: only members of this workspace can be", c.channel.Name()))
-	case !c.claim(ctx):
-		return Reply{Taken: true}
-	case c.in.Action != "":
-		reply, err = c.tap(ctx)
-	default:
-		reply, err = c.command(ctx)
-	}
-
+	reply, err := c.act(ctx)
 	switch approvals.CodeOf(err) {
 	case "":
 		return reply
@@ -54,17 +41,36 @@ func (c call) answer(ctx context.Context) Reply {
 	return say(plain("That did not work: "), quotedUpTo(err.Error(), 300))
 }
 
+func (c call) act(ctx context.Context) (Reply, error) {
+	if c.in.Outsider {
+		return Reply{}, c.channel.Refuse(ctx, c.by, approvals.Attempt{What: "use nod from another organisation"},
+			approvals.Errorf(approvals.Forbidden, "you are not an approver of %s: only members of this workspace can be", c.channel.Name()))
+	}
+	if first, err := c.claim(ctx); err != nil || !first {
+		return Reply{Taken: true}, err
+	}
+	if c.in.Action != "" {
+		return c.tap(ctx)
+	}
+	return c.command(ctx)
+}
+
 // claim reports whether this is the first that nod sees of an input. Most taps
 // need no claim, and so no extra write: the engine makes a repeated one harmless.
 // But a replica that was held up must not repeat a stop that has been lifted since.
-func (c call) claim(ctx context.Context) bool {
+func (c call) claim(ctx context.Context) (first bool, err error) {
 	const lastRetry = 15 * time.Minute // well after Slack's
 	v, _ := parseAction(c.in.Action)
 	if c.in.ID == "" || c.in.Action != "" && v != verbStop && v != verbMode && v != verbUndo {
-		return true
+		return true, nil
 	}
-	first, err := c.channel.Records().Lease(ctx, "input/"+c.in.ID, approvals.NewID(), lastRetry)
-	return first || err != nil
+	holder := approvals.NewID()
+	for range 2 { // a replica that has just woken finds its first call to the store timed out
+		if first, err = c.channel.Records().Lease(ctx, "input/"+c.in.ID, holder, lastRetry); err == nil {
+			break
+		}
+	}
+	return first, err
 }
 
 // mayView refuses those who may not read the channel.
