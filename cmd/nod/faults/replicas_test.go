@@ -5,6 +5,7 @@ package faults
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -76,6 +77,8 @@ func TestPausedLeaderDoesNoHarm(t *testing.T) {
 	r := newRig(t).onRedis()
 	leader, standby := r.leaderAndStandby()
 	discord := r.rooms[1]
+	// A tap that reached the sleeper alone would rightly count when it wakes.
+	r.eventually("both hear Discord", func() bool { return strings.Count(r.site.Log(), "connected to Discord") >= 2 })
 	ask := command("s", "make")
 	ask.Key = "first"
 	reply, first := r.enqueue(ask), r.takenUp(ask.Key)

@@ -4,6 +4,7 @@ package faults
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -68,6 +69,10 @@ func (r *rig) inflict(dice *rand.Rand, f fault) {
 // freeze pauses a replica for as long as meanwhile runs.
 func (r *rig) freeze(p *replica, meanwhile func()) {
 	r.must(p.Process().Signal(syscall.SIGSTOP))
+	// Its threads run on for a moment, in which it could still claim a tap.
+	for err := error(syscall.EINTR); errors.Is(err, syscall.EINTR); {
+		_, err = syscall.Wait4(p.Process().Pid, nil, syscall.WUNTRACED, nil)
+	}
 	meanwhile()
 	r.must(p.Process().Signal(syscall.SIGCONT))
 }
