@@ -8,8 +8,9 @@ import (
 )
 
 // memory holds the records that this process has lately read or written, so
-// that a change can go straight to its commit. It may be out of date, and
-// nothing relies on it: the commit checks the version of all that was used.
+// that a change can go straight to its commit. It may be out of date: the
+// commit checks the version of all that was used, and readers take from it only
+// what is final, or what a later event will correct.
 type memory struct {
 	channel  recent[channelRecord]
 	sessions recent[sessionRecord]
