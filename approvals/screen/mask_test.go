@@ -2,7 +2,6 @@ package screen
 
 import (
 	"encoding/json"
-	"flag"
 	"fmt"
 	"strings"
 	"testing"
@@ -284,12 +283,4 @@ func BenchmarkMaskHostile(b *testing.B) {
 			})
 		}
 	}
-}
-
-// TestMain seeds the property tests, unless -rapid.seed says otherwise.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	m.Run()
 }
